@@ -1,0 +1,42 @@
+// Bounded reading of a target's bytes, in the target's byte order.
+#ifndef PG_BASE_BYTES_H
+#define PG_BASE_BYTES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct pg_bytes {
+	const uint8_t *data;
+	size_t size;
+};
+
+// `size` is 0 to 8.
+uint64_t pg_load(const uint8_t *data, size_t size, bool big_endian);
+void pg_store(uint8_t *data, size_t size, bool big_endian, uint64_t value);
+
+static inline uint64_t pg_low_bits(uint64_t value, uint64_t bits)
+{
+	return bits >= 64 ? value : value & ((UINT64_C(1) << bits) - 1);
+}
+
+static inline int64_t pg_sign_extend(uint64_t value, uint64_t bits)
+{
+	uint64_t sign = bits == 0 || bits > 64 ? 0 : UINT64_C(1) << (bits - 1);
+	return (int64_t)((pg_low_bits(value, bits) ^ sign) - sign);
+}
+
+// A read past the end gives zero and sets `overrun`, so one check can follow many reads.
+struct pg_reader {
+	struct pg_bytes rest;
+	bool big_endian, overrun;
+};
+
+struct pg_reader pg_reader_at(struct pg_bytes bytes, uint64_t offset, bool big_endian);
+uint64_t pg_read_unsigned(struct pg_reader *reader, size_t size);
+int64_t pg_read_signed(struct pg_reader *reader, size_t size);
+uint64_t pg_read_uleb(struct pg_reader *reader);
+int64_t pg_read_sleb(struct pg_reader *reader);
+struct pg_bytes pg_read_bytes(struct pg_reader *reader, uint64_t size);
+
+#endif

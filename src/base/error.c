@@ -1,0 +1,57 @@
+#include "base/error.h"
+
+#include "base/text.h"
+
+#define REASON_CODE(name, code) code,
+
+const char *pg_reason_code(enum pg_reason reason)
+{
+	static const char *const codes[] = {PG_REASONS(REASON_CODE)};
+	return codes[reason];
+}
+
+struct pg_error *pg_fail(struct pg_arena *arena, enum pg_reason reason, const char *format, ...)
+{
+	struct pg_error *error = pg_new(arena, struct pg_error);
+	va_list arguments;
+
+	error->arena = arena;
+	error->reason = reason;
+	va_start(arguments, format);
+	error->message = pg_vformat(arena, format, arguments);
+	va_end(arguments);
+	return error;
+}
+
+struct pg_error *pg_error_at(struct pg_error *error, struct pg_span span)
+{
+	if (error && error->span.length == 0)
+		error->span = span;
+	return error;
+}
+
+struct pg_error *pg_error_note(struct pg_error *error, const char *format, ...)
+{
+	va_list arguments;
+
+	if (!error)
+		return NULL;
+	va_start(arguments, format);
+	const char *note = pg_vformat(error->arena, format, arguments);
+	va_end(arguments);
+	pg_push(error->arena, &error->notes, note);
+	return error;
+}
+
+struct pg_error *pg_error_context(struct pg_error *error, const char *format, ...)
+{
+	va_list arguments;
+
+	if (!error)
+		return NULL;
+	va_start(arguments, format);
+	const char *context = pg_vformat(error->arena, format, arguments);
+	va_end(arguments);
+	error->message = pg_format(error->arena, "%s: %s", context, error->message);
+	return error;
+}

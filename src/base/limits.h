@@ -1,0 +1,15 @@
+// probegen's own bounds on input. The kernel's are in kprobe/.
+#ifndef PG_BASE_LIMITS_H
+#define PG_BASE_LIMITS_H
+
+enum {
+	PG_MAX_SPEC_LENGTH = 16384,
+	// Brackets, casts, members and indexes in one argument or filter.
+	PG_MAX_NESTING = 64,
+	PG_MAX_EXPRESSION_STEPS = 1024,
+	PG_MAX_TYPE_DEPTH = 64,
+	PG_MAX_SCOPE_DEPTH = 256,
+	PG_DEFAULT_MAX_PROBES = 4096,
+};
+
+#endif

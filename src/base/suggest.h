@@ -1,0 +1,20 @@
+// "Did you mean": the closest of the names offered.
+#ifndef PG_BASE_SUGGEST_H
+#define PG_BASE_SUGGEST_H
+
+#include "base/error.h"
+
+// Start from {.typed = name}.
+struct pg_suggestion {
+	const char *typed;
+	const char *best;
+	size_t best_length, distance;
+};
+
+// Offers the first `length` characters of `name`. The order of offers does not matter.
+void pg_suggestion_offer(struct pg_suggestion *suggestion, const char *name, size_t length);
+
+// Adds the note if any offer was close, and returns `error`.
+struct pg_error *pg_error_suggest(struct pg_error *error, const struct pg_suggestion *suggestion);
+
+#endif

@@ -1,0 +1,67 @@
+// Strings in an arena. Character classes are ASCII whatever the host's locale.
+#ifndef PG_BASE_TEXT_H
+#define PG_BASE_TEXT_H
+
+#include <stdarg.h>
+#include <string.h>
+
+#include "base/arena.h"
+#include "base/macros.h"
+
+char *pg_strdup(struct pg_arena *arena, const char *text);
+char *pg_strndup(struct pg_arena *arena, const char *text, size_t length);
+PG_PRINTF(2, 3) char *pg_format(struct pg_arena *arena, const char *format, ...);
+PG_PRINTF(2, 0) char *pg_vformat(struct pg_arena *arena, const char *format, va_list arguments);
+
+// A growing string: start from {.arena = arena}.
+struct pg_text {
+	struct pg_arena *arena;
+	char *bytes;
+	size_t length, capacity;
+};
+
+void pg_text_add(struct pg_text *text, const char *bytes, size_t length);
+PG_PRINTF(2, 3) void pg_text_format(struct pg_text *text, const char *format, ...);
+const char *pg_text_string(const struct pg_text *text);
+
+static inline bool pg_equal(const char *a, const char *b)
+{
+	return strcmp(a, b) == 0;
+}
+
+static inline bool pg_starts_with(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool pg_ends_with(const char *text, const char *suffix);
+
+static inline bool pg_is_blank(char c)
+{
+	return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static inline bool pg_is_digit(char c)
+{
+	return c >= '0' && c <= '9';
+}
+
+static inline bool pg_starts_name(char c)
+{
+	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
+}
+
+static inline bool pg_continues_name(char c)
+{
+	return pg_starts_name(c) || pg_is_digit(c);
+}
+
+bool pg_is_identifier(const char *text);
+
+// "" or "s", to follow a noun that `count` counts.
+static inline const char *pg_plural(size_t count)
+{
+	return count == 1 ? "" : "s";
+}
+
+#endif

@@ -1,0 +1,52 @@
+// Growing arrays in an arena. Zero is an empty one.
+#ifndef PG_BASE_VEC_H
+#define PG_BASE_VEC_H
+
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "base/arena.h"
+
+#define PG_VEC(type)                    \
+	struct {                        \
+		type *items;            \
+		size_t count, capacity; \
+	}
+
+typedef PG_VEC(const char *) pg_strings;
+typedef PG_VEC(uint64_t) pg_addresses;
+
+// The items, moved if need be so that one more fits.
+__attribute__((returns_nonnull)) void *pg_vec_grow(struct pg_arena *arena, void *items,
+						   size_t count, size_t *capacity, size_t size);
+
+#define pg_push(arena, vec, ...)                                                      \
+	do {                                                                          \
+		__typeof__(*(vec)->items) pushed_ = __VA_ARGS__;                      \
+		(vec)->items = pg_vec_grow(arena, (void *)(vec)->items, (vec)->count, \
+					   &(vec)->capacity, sizeof(pushed_));        \
+		(vec)->items[(vec)->count++] = pushed_;                               \
+	} while (0)
+
+// `item` points at each element in turn.
+#define pg_for_each(item, vec)                             \
+	for (__typeof__((vec)->items) item = (vec)->items; \
+	     (item) && (item) < (vec)->items + (vec)->count; (item)++)
+
+// Not stable: `compare` must tell all items apart, or the result depends on the host's libc.
+#define pg_sort(vec, compare)                                                              \
+	do {                                                                               \
+		if ((vec)->count > 1)                                                      \
+			qsort((vec)->items, (vec)->count, sizeof(*(vec)->items), compare); \
+	} while (0)
+
+// Comparators for pg_strings and pg_addresses.
+int pg_compare_strings(const void *a, const void *b);
+int pg_compare_addresses(const void *a, const void *b);
+
+// In items sorted by the uint64_t that each begins with: how many have a key below `key`.
+size_t pg_count_below(const void *items, size_t count, size_t size, uint64_t key);
+#define pg_lower_bound(vec, key) \
+	pg_count_below((vec)->items, (vec)->count, sizeof(*(vec)->items), key)
+
+#endif

@@ -1,0 +1,48 @@
+// The ELF symbols that name code or data. Mapping symbols, local labels and the copies that belong
+// to a hypervisor or boot stub are left out. Tables are built on first use.
+#ifndef PG_IMAGE_SYMBOLS_H
+#define PG_IMAGE_SYMBOLS_H
+
+#include "image/image.h"
+
+struct pg_symbol {
+	// Where the code or data begins: no mode bit, and never a function descriptor.
+	uint64_t address;
+	uint64_t size;
+	// Whole, with a suffix such as ".isra.0", as a probe must spell it.
+	const char *name;
+	// In an executable section.
+	bool is_code;
+	// STT_FUNC, as opposed to a label or marker.
+	bool is_function;
+	bool is_global;
+	bool is_per_cpu;
+	// Its mode bits were set (Thumb).
+	bool is_compact;
+	// Where local calls enter, from `address` (ELFv2).
+	uint8_t local_entry;
+};
+
+typedef PG_VEC(const struct pg_symbol *) pg_symbols;
+
+// A run of an internal table.
+struct pg_symbol_run {
+	const struct pg_symbol *items;
+	size_t count;
+};
+
+// All symbols, by address, then in the file's order.
+struct pg_symbol_run pg_symbols_all(struct pg_image *image);
+// All symbols at the highest address that is in the section of `address` and not above it.
+struct pg_symbol_run pg_symbols_covering(struct pg_image *image, uint64_t address);
+
+// The lowest symbol of exactly that name, or NULL, and how many there are.
+const struct pg_symbol *pg_symbol_named(struct pg_image *image, const char *name);
+size_t pg_symbol_count_named(struct pg_image *image, const char *name);
+// The symbols called `stem` or `stem.ANYTHING`, by address.
+pg_symbols pg_symbols_with_stem(struct pg_image *image, struct pg_arena *arena, const char *stem);
+
+// How much of `name` is the name in the source: 3 for "foo.isra.0".
+size_t pg_symbol_stem_length(const char *name);
+
+#endif

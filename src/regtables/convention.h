@@ -1,0 +1,86 @@
+// How the kernel's C functions take arguments and give results.
+#ifndef PG_REGTABLES_CONVENTION_H
+#define PG_REGTABLES_CONVENTION_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// Where a value of two words goes.
+enum pg_pair_rule {
+	// Not described: nothing is placed from there on.
+	PG_PAIR_UNKNOWN,
+	// The next two registers; if only one is left, the stack, and no register is used after it.
+	PG_PAIR_NEXT_TWO,
+	// As above, but from an even position among the registers, and aligned on the stack.
+	PG_PAIR_ALIGNED,
+	// The next two words, even if one is the last register and the other on the stack.
+	PG_PAIR_STRADDLES,
+};
+
+struct pg_convention {
+	uint16_t arguments[8];
+	size_t argument_count;
+	// From the stack pointer at entry to the first word that does not fit the registers; each
+	// such argument takes a whole word. Unused unless `has_stack_arguments`.
+	int32_t first_stack_argument;
+	bool has_stack_arguments;
+	// A variadic function takes even its named arguments on the stack.
+	bool variadics_use_stack;
+	enum pg_pair_rule pairs;
+	// A struct whose size is a power of two up to this is passed like an integer of that size.
+	uint8_t largest_struct_argument;
+	// ... but at the most significant end of its register, on a big-endian kernel.
+	bool structs_are_left_justified;
+
+	// For a result of two words, the first holds the word at the lower address.
+	uint16_t results[2];
+	// A struct up to this size is returned like an integer; larger ones through a hidden
+	// pointer.
+	uint8_t largest_struct_result;
+	// That pointer has a register of its own, and does not shift the arguments.
+	bool result_pointer_is_separate;
+	// $retval does not always give results[0], so the register is fetched instead.
+	bool retval_is_unreliable;
+
+	// Bit N: a call preserves register N.
+	uint64_t preserved;
+	// The canonical frame address is the stack pointer at entry plus this.
+	int32_t entry_frame_offset;
+	// Bytes below the stack pointer that a function may use.
+	uint16_t red_zone;
+	bool stack_grows_up;
+	// A callee sees the registers under other numbers once it has opened its window.
+	bool has_register_windows;
+};
+
+// A member of a kernel struct, such as gprs[3] of pt_regs. `index` is 0 for a plain member.
+struct pg_member_path {
+	const char *member;
+	uint8_t index;
+};
+
+// A system call entered as PREFIX + "sys_NAME"(struct pt_regs *).
+struct pg_syscall_wrapper {
+	const char *prefix;
+	struct pg_member_path arguments[6];
+	// The wrapper keeps only the low 32 bits of each.
+	bool truncates;
+};
+
+// How a fetch reaches `current`.
+struct pg_current_task {
+	enum {
+		PG_CURRENT_UNREACHABLE,
+		// `base_register` holds it.
+		PG_CURRENT_IN_REGISTER,
+		// It is `member` of the struct `holder`, which `base_register` points to.
+		PG_CURRENT_BEHIND_REGISTER,
+		// It is `member` of the struct `holder`, which lies at address 0.
+		PG_CURRENT_IN_LOW_MEMORY,
+	} kind;
+	uint16_t base_register;
+	const char *holder, *member;
+};
+
+#endif

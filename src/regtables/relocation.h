@@ -1,0 +1,34 @@
+// The relocations that a module's debug sections and tables use.
+#ifndef PG_REGTABLES_RELOCATION_H
+#define PG_REGTABLES_RELOCATION_H
+
+#include <stdint.h>
+
+// With S the symbol, A the addend, P the field's address and V what the field holds.
+enum pg_relocation_action {
+	PG_RELOCATE_NOTHING,
+	// S + A
+	PG_RELOCATE_ABSOLUTE,
+	// S + A - P
+	PG_RELOCATE_PC_RELATIVE,
+	// V + (S + A)
+	PG_RELOCATE_ADD,
+	// V - (S + A)
+	PG_RELOCATE_SUBTRACT,
+	// A, in a relocatable vmlinux
+	PG_RELOCATE_BASE_RELATIVE,
+};
+
+// The width of a field that is a ULEB128 number.
+enum {
+	PG_RELOCATION_ULEB = 0xff
+};
+
+struct pg_relocation {
+	uint32_t type;
+	enum pg_relocation_action action;
+	// The low bits of the field that it replaces.
+	uint8_t bits;
+};
+
+#endif

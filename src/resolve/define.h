@@ -1,0 +1,68 @@
+// From a spec to checked kprobe_events lines.
+#ifndef PG_RESOLVE_DEFINE_H
+#define PG_RESOLVE_DEFINE_H
+
+#include "kprobe/definition.h"
+#include "resolve/resolver.h"
+
+enum pg_copy_kind {
+	PG_COPY_OUT_OF_LINE,
+	PG_COPY_CLONE,
+	PG_COPY_INLINED
+};
+
+// Where a probe is, or would have been.
+struct pg_position {
+	uint64_t address;
+	// "symbol+offset", as an oops would say.
+	const char *label;
+	const char *function;
+	enum pg_copy_kind copy;
+	// NULL and 0 where unknown.
+	const char *file;
+	unsigned line;
+};
+
+// What one argument of a line means.
+struct pg_meaning {
+	// As C, such as "file->f_mode"; NULL for a raw fetch.
+	const char *expression;
+	// NULL where it has none; pg_type_name() spells it.
+	const struct pg_type *type;
+	enum {
+		PG_WHOLE,
+		PG_LOW_HALF,
+		PG_HIGH_HALF
+	} part;
+};
+
+struct pg_probe {
+	struct pg_definition definition;
+	struct pg_position position;
+	// One for each argument of the definition.
+	PG_VEC(struct pg_meaning) meanings;
+};
+
+// A place without a probe or, if `expression` is set, a value that the probe there lacks.
+struct pg_omission {
+	struct pg_position position;
+	const char *expression;
+	const struct pg_error *why;
+};
+
+struct pg_resolution {
+	// Empty if there are errors.
+	PG_VEC(struct pg_probe) probes;
+	PG_VEC(struct pg_omission) omissions;
+	// Their spans point into the spec. Warnings are summed up, with the places as details.
+	pg_errors errors, warnings;
+};
+
+// The result lives in `arena`, but may point into the binary.
+struct pg_resolution pg_define(struct pg_resolver *resolver, struct pg_binary *binary,
+			       struct pg_arena *arena, const struct pg_spec *spec);
+
+// The type as C spells it, such as "struct file*".
+const char *pg_meaning_type_name(struct pg_arena *arena, const struct pg_meaning *meaning);
+
+#endif

@@ -1,0 +1,40 @@
+// From an address in the image to a place that the kernel accepts.
+#ifndef PG_TARGET_SITE_H
+#define PG_TARGET_SITE_H
+
+#include "target/target.h"
+
+struct pg_site {
+	struct pg_place place;
+	// Where the kernel really puts the probe.
+	uint64_t address;
+	// The kernel counts it as a function's entry.
+	bool is_entry;
+	// Bit N: the saved register N is not what the code has there.
+	uint64_t garbled_registers;
+};
+
+// Spells `address` and applies every rule on places. Of several symbols at one address,
+// `preferred_name` (may be NULL) is used if it can be. A symbol's own address stands for "every
+// call of it", and is spelled so that no call bypasses it. Messages give the cause but not the
+// place.
+struct pg_error *pg_site_at(struct pg_target *target, struct pg_arena *arena, uint64_t address,
+			    const char *preferred_name, bool is_return, struct pg_site *ret);
+
+// Whether a refusal for this reason concerns one instruction, so that a neighbour may pass.
+bool pg_refusal_is_local(enum pg_reason reason);
+
+// A caveat on an accepted place, such as a module's init text; else NULL.
+struct pg_error *pg_site_caveat(struct pg_target *target, struct pg_arena *arena,
+				const struct pg_site *site);
+
+// Makes `fetch` read the contents of `address`, which is in the image's data: sets its source, name
+// and number. Refuses per-CPU data and what no symbol known to the kernel can reach.
+struct pg_error *pg_data_fetch_at(struct pg_target *target, struct pg_arena *arena,
+				  uint64_t address, struct pg_fetch *fetch);
+
+// pg_fetch_check(), and that the kernel knows any symbol that the fetch names.
+struct pg_error *pg_target_check_fetch(struct pg_target *target, struct pg_arena *arena,
+				       const struct pg_fetch *fetch, enum pg_fetch_context context);
+
+#endif
