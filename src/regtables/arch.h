@@ -36,12 +36,33 @@ struct pg_arch {
 	uint8_t mode_bits;
 
 	const struct pg_convention *convention;
-	// NULL where only the alignment of instructions is known.
-	const struct pg_instruction_set *instructions;
+	// NULL where only the alignment of instructions is known. The compact set is for functions
+	// whose symbol has the mode bits set.
+	const struct pg_instruction_set *instructions, *compact_instructions;
 	uint8_t instruction_alignment;
 	const struct pg_kernel_traits *kernel;
 	const struct pg_relocation *relocations;
 	size_t relocation_count;
+
+	// Where a function pointer points at a descriptor: the section that holds those (else
+	// NULL), and where in a descriptor the code's address is. A symbol in that section means
+	// the code.
+	const char *descriptor_section;
+	uint8_t descriptor_code_offset;
+	// The code of `foo` may have a symbol of its own, `.foo`.
+	bool has_dot_symbols;
+	// Bytes from a function's symbol to its local entry, by the top three bits of st_other.
+	uint8_t local_entry_offsets[8];
+	// r_info is a 32-bit symbol index in the file's byte order and then four single bytes, of
+	// which the last is the type and the two before it are further types.
+	bool has_split_relocation_info;
+	// Tools may widen a 32-bit address with its sign: only the low word counts.
+	bool sign_extends_addresses;
+	// Symbols that begin with '$' only mark where code or data starts.
+	bool has_mapping_symbols;
+	// Symbols that begin with one of these belong to a hypervisor or boot stub, or are the
+	// linker's own. NULL, or ends with NULL.
+	const char *const *foreign_prefixes;
 };
 
 // What the ELF header says.
@@ -50,7 +71,7 @@ struct pg_machine {
 	uint8_t word_size;
 	bool big_endian;
 	uint32_t flags;
-	// An odd entry point marks a Thumb-2 kernel.
+	// An odd entry point marks a Thumb-2 kernel. For a module, the value of a function symbol.
 	uint64_t entry;
 };
 

@@ -4,6 +4,10 @@
 
 #include "base/bytes.h"
 
+// Sets of registers: one, or all from `first` to `last`.
+#define PG_REGISTER(number) (UINT64_C(1) << (number))
+#define PG_REGISTERS(first, last) ((UINT64_C(2) << (last)) - PG_REGISTER(first))
+
 enum pg_flow {
 	PG_FLOW_NEXT,
 	PG_FLOW_CALL,

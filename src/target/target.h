@@ -15,6 +15,7 @@ struct pg_target {
 
 	// Private to target/.
 	struct pg_target_state *state;
+	struct pg_code_cache *code;
 };
 
 // Both may be NULL.

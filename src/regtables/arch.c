@@ -1,0 +1,84 @@
+#include "regtables/arch.h"
+
+#include "base/text.h"
+#include "regtables/list.h"
+
+// Linux runs, or ran, on these, but without kprobe events. Bare numbers are missing from some
+// C libraries' elf.h.
+static const struct pg_variant without_events[] = {
+	{EM_XTENSA, .refused_name = "Xtensa"},
+	{EM_IA_64, .refused_name = "IA-64"},
+	{EM_ALPHA, .refused_name = "Alpha"},
+	{EM_68K, .refused_name = "m68k"},
+	{EM_MICROBLAZE, .refused_name = "MicroBlaze"},
+	{EM_ALTERA_NIOS2, .refused_name = "Nios II"},
+	{EM_OPENRISC, .refused_name = "OpenRISC"},
+	{EM_CRIS, .refused_name = "CRIS"},
+	{EM_H8_300, .refused_name = "H8/300"},
+	{EM_M32R, .refused_name = "M32R"},
+	{EM_MN10300, .refused_name = "MN10300"},
+	{106, .refused_name = "Blackfin"},
+	{140, .refused_name = "C6x"},
+	{164, .refused_name = "Hexagon"},
+	{167, .refused_name = "NDS32"},
+	{0},
+};
+
+#define VARIANTS_OF(name) pg_##name##_variants,
+static const struct pg_variant *const all_variants[] = {PG_ARCHITECTURES(VARIANTS_OF)
+								without_events};
+
+static bool matches(const struct pg_variant *variant, const struct pg_machine *machine)
+{
+	enum pg_byte_order order = machine->big_endian ? PG_BIG_ENDIAN : PG_LITTLE_ENDIAN;
+
+	return variant->elf_machine == machine->elf_machine &&
+	       (!variant->word_size || variant->word_size == machine->word_size) &&
+	       (variant->byte_order == PG_EITHER_ENDIAN || variant->byte_order == order) &&
+	       (machine->flags & variant->flags_mask) == variant->flags &&
+	       (machine->entry & variant->entry_bits) == variant->entry_bits;
+}
+
+static const struct pg_variant *find_variant(const struct pg_machine *machine)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(all_variants); i++)
+		for (const struct pg_variant *variant = all_variants[i]; variant->elf_machine;
+		     variant++)
+			if (matches(variant, machine))
+				return variant;
+	return NULL;
+}
+
+struct pg_error *pg_arch_detect(struct pg_arena *arena, const struct pg_machine *machine,
+				const struct pg_arch **ret)
+{
+	const struct pg_variant *variant = find_variant(machine);
+
+	if (!variant)
+		return pg_fail(
+			arena, PG_WHY_UNSUPPORTED_MACHINE,
+			"ELF machine %u (%u-bit, %s-endian) is not one that has kprobe events",
+			machine->elf_machine, machine->word_size * 8U,
+			machine->big_endian ? "big" : "little");
+	if (!variant->arch)
+		return pg_fail(arena, PG_WHY_UNSUPPORTED_MACHINE,
+			       "Linux has no kprobe events on %s", variant->refused_name);
+	*ret = variant->arch;
+	return NULL;
+}
+
+const char *pg_register_name(const struct pg_arch *arch, uint64_t number)
+{
+	return number < arch->register_count ? arch->registers[number] : NULL;
+}
+
+bool pg_register_is_accepted(const struct pg_arch *arch, const char *name)
+{
+	for (size_t i = 0; i < arch->register_count; i++)
+		if (arch->registers[i] && pg_equal(arch->registers[i], name))
+			return true;
+	for (const char *const *other = arch->other_registers; *other; other++)
+		if (pg_equal(*other, name))
+			return true;
+	return false;
+}

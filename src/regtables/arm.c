@@ -1,0 +1,80 @@
+// 32-bit ARM, with A32 or Thumb-2 code.
+#include "regtables/list.h"
+
+static const char *const registers[] = {"r0", "r1", "r2",  "r3", "r4", "r5", "r6", "r7",
+					"r8", "r9", "r10", "fp", "ip", "sp", "lr", "pc"};
+
+static const char *const other_registers[] = {"cpsr", "ORIG_r0", NULL};
+
+#define CONVENTION                                                                           \
+	PG_ARGUMENTS(0, 1, 2, 3), .has_stack_arguments = true, .largest_struct_argument = 4, \
+				  .structs_are_left_justified = true, .results = {0, 1},     \
+				  .largest_struct_result = 4,                                \
+				  .preserved = PG_REGISTERS(4, 11) | PG_REGISTER(13)
+
+static const struct pg_convention eabi = {
+	CONVENTION,
+	.pairs = PG_PAIR_ALIGNED,
+};
+
+static const struct pg_convention old_abi = {
+	CONVENTION,
+	.pairs = PG_PAIR_STRADDLES,
+};
+
+static const struct pg_kernel_traits kernel = {
+	.reads_user_memory = true,
+	.stack_size = 8192,
+};
+
+static const struct pg_relocation relocations[] = {
+	{R_ARM_NONE, PG_RELOCATE_NOTHING, 0},
+	{R_ARM_ABS32, PG_RELOCATE_ABSOLUTE, 32},
+	{R_ARM_TARGET1, PG_RELOCATE_ABSOLUTE, 32},
+	{R_ARM_REL32, PG_RELOCATE_PC_RELATIVE, 32},
+	{R_ARM_PREL31, PG_RELOCATE_PC_RELATIVE, 31},
+	{R_ARM_RELATIVE, PG_RELOCATE_BASE_RELATIVE, 32},
+};
+
+static const char *const foreign_prefixes[] = {"__efistub_",
+					       "__ARMV7PILongThunk_",
+					       "__ARMv7ABSLongThunk_",
+					       "__ThumbV7PILongThunk_",
+					       "__Thumbv7ABSLongThunk_",
+					       NULL};
+
+#define ARM                                                                                \
+	.elf_machine = EM_ARM, .word_size = 4, PG_REGISTER_NAMES(registers),               \
+	.other_registers = other_registers, .general_registers = PG_REGISTERS(0, 14),      \
+	.stack_pointer = 13, .link_register = 14, .program_counter = "pc", .mode_bits = 1, \
+	.kernel = &kernel, PG_RELOCATIONS(relocations), .has_mapping_symbols = true,       \
+	.foreign_prefixes = foreign_prefixes
+
+static const struct pg_arch arm = {
+	ARM, .name = "arm", .frame_pointer = 11, .convention = &eabi, .instruction_alignment = 4,
+};
+
+static const struct pg_arch thumb2 = {
+	ARM,
+	.name = "arm-thumb2",
+	.frame_pointer = 7,
+	.convention = &eabi,
+	.instruction_alignment = 2,
+};
+
+static const struct pg_arch arm_old_abi = {
+	ARM,
+	.name = "arm-oabi",
+	.frame_pointer = 11,
+	.convention = &old_abi,
+	.instruction_alignment = 4,
+};
+
+const struct pg_variant pg_arm_variants[] = {
+	{EM_ARM, 4, PG_BIG_ENDIAN, .refused_name = "big-endian ARM in BE32 mode",
+	 .flags_mask = EF_ARM_BE8},
+	{EM_ARM, 4, PG_EITHER_ENDIAN, &thumb2, .entry_bits = 1},
+	{EM_ARM, 4, PG_EITHER_ENDIAN, &arm_old_abi, .flags_mask = EF_ARM_EABIMASK},
+	{EM_ARM, 4, PG_EITHER_ENDIAN, .arch = &arm},
+	{0},
+};

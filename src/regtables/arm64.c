@@ -1,0 +1,74 @@
+// AArch64.
+#include "regtables/list.h"
+
+static const char *const registers[] = {"x0",  "x1",  "x2",  "x3",  "x4",  "x5",  "x6",	 "x7",
+					"x8",  "x9",  "x10", "x11", "x12", "x13", "x14", "x15",
+					"x16", "x17", "x18", "x19", "x20", "x21", "x22", "x23",
+					"x24", "x25", "x26", "x27", "x28", "x29", "x30", "sp"};
+
+static const char *const other_registers[] = {"lr", "pc", "pstate", NULL};
+
+static const struct pg_convention convention = {
+	PG_ARGUMENTS(0, 1, 2, 3, 4, 5, 6, 7),
+	.has_stack_arguments = true,
+	.pairs = PG_PAIR_ALIGNED,
+	.largest_struct_argument = 8,
+	.structs_are_left_justified = true,
+	.results = {0, 1},
+	.largest_struct_result = 16,
+	.result_pointer_is_separate = true,
+	.preserved = PG_REGISTERS(19, 29) | PG_REGISTER(31),
+};
+
+static const struct pg_syscall_wrapper wrappers[] = {
+	{"__arm64_",
+	 {{"regs", 0}, {"regs", 1}, {"regs", 2}, {"regs", 3}, {"regs", 4}, {"regs", 5}},
+	 .truncates = false},
+};
+
+static const struct pg_kernel_traits kernel = {
+	.reads_user_memory = true,
+	.stack_size = 16384,
+	PG_WRAPPERS(wrappers),
+};
+
+static const struct pg_relocation relocations[] = {
+	{R_AARCH64_NONE, PG_RELOCATE_NOTHING, 0},
+	{R_AARCH64_ABS64, PG_RELOCATE_ABSOLUTE, 64},
+	{R_AARCH64_ABS32, PG_RELOCATE_ABSOLUTE, 32},
+	{R_AARCH64_ABS16, PG_RELOCATE_ABSOLUTE, 16},
+	{R_AARCH64_PREL64, PG_RELOCATE_PC_RELATIVE, 64},
+	{R_AARCH64_PREL32, PG_RELOCATE_PC_RELATIVE, 32},
+	{R_AARCH64_PREL16, PG_RELOCATE_PC_RELATIVE, 16},
+	{R_AARCH64_RELATIVE, PG_RELOCATE_BASE_RELATIVE, 64},
+};
+
+static const char *const foreign_prefixes[] = {
+	"__kvm_nvhe_", "__efistub_", "__pi_", "__AArch64ADRPThunk_", "__AArch64AbsLongThunk_",
+	NULL};
+
+static const struct pg_arch arm64 = {
+	.name = "arm64",
+	.elf_machine = EM_AARCH64,
+	.word_size = 8,
+	PG_REGISTER_NAMES(registers),
+	.other_registers = other_registers,
+	.general_registers = PG_REGISTERS(0, 31),
+	.stack_pointer = 31,
+	.frame_pointer = 29,
+	.link_register = 30,
+	.program_counter = "pc",
+	.convention = &convention,
+	.instruction_alignment = 4,
+	.kernel = &kernel,
+	PG_RELOCATIONS(relocations),
+	.has_mapping_symbols = true,
+	.foreign_prefixes = foreign_prefixes,
+};
+
+const struct pg_variant pg_arm64_variants[] = {
+	{EM_AARCH64, 8, PG_EITHER_ENDIAN, .arch = &arm64},
+	{EM_AARCH64, 4, PG_EITHER_ENDIAN,
+	 .refused_name = "AArch64 ILP32, which is an ABI for programs only"},
+	{0},
+};

@@ -1,0 +1,51 @@
+// The list of architectures. Each has a file that defines pg_NAME_variants.
+#ifndef PG_REGTABLES_LIST_H
+#define PG_REGTABLES_LIST_H
+
+#include <elf.h>
+
+#include "regtables/arch.h"
+
+#define PG_ARCHITECTURES(X)                                                                      \
+	X(arc)                                                                                   \
+	X(arm) X(arm64) X(csky) X(loongarch) X(mips) X(parisc) X(powerpc) X(riscv) X(s390) X(sh) \
+		X(sparc) X(x86)
+
+enum pg_byte_order {
+	PG_EITHER_ENDIAN,
+	PG_LITTLE_ENDIAN,
+	PG_BIG_ENDIAN,
+};
+
+// A kind of ELF header. The first variant that matches decides, and an array of them ends with {0}.
+struct pg_variant {
+	uint16_t elf_machine;
+	// 0 matches both sizes.
+	uint8_t word_size;
+	enum pg_byte_order byte_order;
+	// NULL for a machine without kprobe events, which `refused_name` names.
+	const struct pg_arch *arch;
+	const char *refused_name;
+	uint32_t flags_mask, flags;
+	// All of these are set in the entry point.
+	uint8_t entry_bits;
+};
+
+#define PG_DECLARE_VARIANTS(name) extern const struct pg_variant pg_##name##_variants[];
+PG_ARCHITECTURES(PG_DECLARE_VARIANTS)
+
+// Shorthand for the tables.
+#define PG_REGISTER_NAMES(names) .registers = (names), .register_count = ARRAY_SIZE(names)
+#define PG_RELOCATIONS(table) .relocations = (table), .relocation_count = ARRAY_SIZE(table)
+#define PG_WRAPPERS(table) .syscall_wrappers = (table), .syscall_wrapper_count = ARRAY_SIZE(table)
+#define PG_ARGUMENTS(...) \
+	.arguments = {__VA_ARGS__}, .argument_count = ARRAY_SIZE(((uint16_t[]){__VA_ARGS__}))
+// The names PREFIX "0" to PREFIX "15", or to PREFIX "31".
+#define PG_16_NAMES(p)                                                                        \
+	p "0", p "1", p "2", p "3", p "4", p "5", p "6", p "7", p "8", p "9", p "10", p "11", \
+		p "12", p "13", p "14", p "15"
+#define PG_32_NAMES(p)                                                                          \
+	PG_16_NAMES(p), p "16", p "17", p "18", p "19", p "20", p "21", p "22", p "23", p "24", \
+		p "25", p "26", p "27", p "28", p "29", p "30", p "31"
+
+#endif

@@ -1,0 +1,83 @@
+// MIPS: 32-bit with the o32 ABI, and 64-bit with n64.
+#include "regtables/list.h"
+
+// Fields of e_flags.
+enum {
+	ABI_MASK = 0xf000,
+	ABI_O32 = 0x1000,
+	MICROMIPS = 0x02000000,
+};
+
+static const char *const registers[] = {PG_32_NAMES("r"), [64] = "hi", [65] = "lo"};
+
+static const char *const other_registers[] = {"c0_status", "c0_badvaddr", "c0_cause", "c0_epc",
+					      NULL};
+
+#define CONVENTION                                                                                 \
+	.has_stack_arguments = true, .pairs = PG_PAIR_ALIGNED, .structs_are_left_justified = true, \
+	.results = {2, 3}, .preserved = PG_REGISTERS(16, 23) | PG_REGISTERS(28, 30)
+
+static const struct pg_convention o32 = {
+	CONVENTION,
+	PG_ARGUMENTS(4, 5, 6, 7),
+	.first_stack_argument = 16,
+	.largest_struct_argument = 4,
+};
+
+static const struct pg_convention n64 = {
+	CONVENTION,
+	PG_ARGUMENTS(4, 5, 6, 7, 8, 9, 10, 11),
+	.largest_struct_argument = 8,
+	.largest_struct_result = 16,
+};
+
+static const struct pg_kernel_traits kernel_32 = {
+	.reads_user_memory = true,
+	.stack_size = 8192,
+	.current = {PG_CURRENT_BEHIND_REGISTER, 28, "thread_info", "task"},
+};
+
+static const struct pg_kernel_traits kernel_64 = {
+	.reads_user_memory = true,
+	.stack_size = 16384,
+	.current = {PG_CURRENT_BEHIND_REGISTER, 28, "thread_info", "task"},
+};
+
+static const struct pg_relocation relocations[] = {
+	{R_MIPS_NONE, PG_RELOCATE_NOTHING, 0},
+	{R_MIPS_32, PG_RELOCATE_ABSOLUTE, 32},
+	{R_MIPS_64, PG_RELOCATE_ABSOLUTE, 64},
+	{248, PG_RELOCATE_PC_RELATIVE, 32}, // R_MIPS_PC32
+};
+
+#define MIPS                                                                                      \
+	.elf_machine = EM_MIPS, PG_REGISTER_NAMES(registers), .other_registers = other_registers, \
+	.general_registers = PG_REGISTERS(0, 31), .stack_pointer = 29, .frame_pointer = 30,       \
+	.link_register = 31, .program_counter = "c0_epc", .instruction_alignment = 4,             \
+	PG_RELOCATIONS(relocations)
+
+static const struct pg_arch mips32 = {
+	MIPS,
+	.name = "mips",
+	.word_size = 4,
+	.convention = &o32,
+	.kernel = &kernel_32,
+	.sign_extends_addresses = true,
+};
+
+static const struct pg_arch mips64 = {
+	MIPS,
+	.name = "mips64",
+	.word_size = 8,
+	.convention = &n64,
+	.kernel = &kernel_64,
+	.has_split_relocation_info = true,
+};
+
+const struct pg_variant pg_mips_variants[] = {
+	{EM_MIPS, .refused_name = "microMIPS", .flags_mask = MICROMIPS, .flags = MICROMIPS},
+	{EM_MIPS, 8, PG_EITHER_ENDIAN, .arch = &mips64},
+	{EM_MIPS, 4, PG_EITHER_ENDIAN, &mips32, .flags_mask = ABI_MASK, .flags = ABI_O32},
+	{EM_MIPS, 4, .refused_name = "MIPS n32 (for a vmlinux.32, give the 64-bit vmlinux)"},
+	{0},
+};

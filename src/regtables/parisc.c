@@ -1,0 +1,74 @@
+// PA-RISC, 32-bit and 64-bit.
+#include "regtables/list.h"
+
+// The slot of gr0 holds the processor status word.
+static const char *const registers[] = {
+	NULL,	"gr1",	"gr2",	"gr3",	"gr4",	"gr5",	"gr6",	"gr7",	"gr8",	"gr9",	"gr10",
+	"gr11", "gr12", "gr13", "gr14", "gr15", "gr16", "gr17", "gr18", "gr19", "gr20", "gr21",
+	"gr22", "gr23", "gr24", "gr25", "gr26", "gr27", "gr28", "gr29", "gr30", "gr31"};
+
+static const char *const other_registers[] = {
+	"gr0",	 "sr0",	  "sr1",  "sr2", "sr3", "sr4", "sr5", "sr6", "sr7", "iasq0", "iasq1",
+	"iaoq0", "iaoq1", "cr27", "ksp", "kpc", "sar", "iir", "isr", "ior", "ipsw",  NULL};
+
+// Stack arguments are not described: they run downwards in 32-bit code, and are found through gr29
+// in 64-bit code.
+#define CONVENTION                                               \
+	.results = {28, 29}, .result_pointer_is_separate = true, \
+	.preserved = PG_REGISTERS(3, 18) | PG_REGISTER(30), .stack_grows_up = true
+
+static const struct pg_convention convention_32 = {
+	CONVENTION,
+	PG_ARGUMENTS(26, 25, 24, 23),
+	.largest_struct_argument = 4,
+	.largest_struct_result = 8,
+};
+
+static const struct pg_convention convention_64 = {
+	CONVENTION,
+	PG_ARGUMENTS(26, 25, 24, 23, 22, 21, 20, 19),
+	.largest_struct_argument = 8,
+	.structs_are_left_justified = true,
+	.largest_struct_result = 16,
+};
+
+static const struct pg_kernel_traits kernel = {
+	.stack_size = 16384,
+};
+
+static const struct pg_relocation relocations[] = {
+	{R_PARISC_NONE, PG_RELOCATE_NOTHING, 0},
+	{R_PARISC_DIR32, PG_RELOCATE_ABSOLUTE, 32},
+	{R_PARISC_DIR64, PG_RELOCATE_ABSOLUTE, 64},
+	{R_PARISC_SECREL32, PG_RELOCATE_ABSOLUTE, 32},
+	{R_PARISC_PLABEL32, PG_RELOCATE_ABSOLUTE, 32},
+	{R_PARISC_FPTR64, PG_RELOCATE_ABSOLUTE, 64},
+};
+
+#define PARISC                                                                                   \
+	.elf_machine = EM_PARISC, PG_REGISTER_NAMES(registers),                                  \
+	.other_registers = other_registers, .general_registers = PG_REGISTERS(1, 31),            \
+	.stack_pointer = 30, .frame_pointer = 3, .link_register = 2, .program_counter = "iaoq0", \
+	.instruction_alignment = 4, .kernel = &kernel, PG_RELOCATIONS(relocations)
+
+static const struct pg_arch parisc32 = {
+	PARISC,
+	.name = "parisc",
+	.word_size = 4,
+	.convention = &convention_32,
+};
+
+static const struct pg_arch parisc64 = {
+	PARISC,
+	.name = "parisc64",
+	.word_size = 8,
+	.convention = &convention_64,
+	.descriptor_section = ".opd",
+	.descriptor_code_offset = 16,
+};
+
+const struct pg_variant pg_parisc_variants[] = {
+	{EM_PARISC, 4, PG_BIG_ENDIAN, .arch = &parisc32},
+	{EM_PARISC, 8, PG_BIG_ENDIAN, .arch = &parisc64},
+	{0},
+};

@@ -1,0 +1,124 @@
+// PowerPC: 32-bit, and 64-bit with ELFv1 or ELFv2.
+#include "regtables/list.h"
+
+// The link register has one number in the ABI and another in compilers' call frames.
+static const char *const registers[] = {
+	PG_32_NAMES("gpr"), [65] = "link", [108] = "link", [109] = "ctr"};
+
+#define OTHER_REGISTERS PG_32_NAMES("r"), "nip", "msr", "xer", "ccr", "trap", "dar", "dsisr"
+static const char *const other_registers_32[] = {OTHER_REGISTERS, "mq", NULL};
+static const char *const other_registers_64[] = {OTHER_REGISTERS, "softe", NULL};
+
+// $retval is negated whenever CR0.SO happens to be set, as if a system call had failed.
+#define CONVENTION                                                                            \
+	PG_ARGUMENTS(3, 4, 5, 6, 7, 8, 9, 10),                                                \
+		.has_stack_arguments = true, .results = {3, 4}, .retval_is_unreliable = true, \
+		.preserved = PG_REGISTERS(1, 2) | PG_REGISTERS(13, 31)
+
+static const struct pg_convention convention_32 = {
+	CONVENTION,
+	.first_stack_argument = 8,
+	.pairs = PG_PAIR_ALIGNED,
+};
+
+static const struct pg_convention convention_v1 = {
+	CONVENTION,
+	.first_stack_argument = 112,
+	.largest_struct_argument = 8,
+	.red_zone = 288,
+};
+
+static const struct pg_convention convention_v2 = {
+	CONVENTION,
+	.first_stack_argument = 96,
+	.largest_struct_argument = 8,
+	.largest_struct_result = 16,
+	.red_zone = 288,
+};
+
+// A wrapper has the plain name, so only the type of its parameter tells it from a system call that
+// was built without wrappers.
+static const struct pg_syscall_wrapper wrappers[] = {
+	{"",
+	 {{"gpr", 3}, {"gpr", 4}, {"gpr", 5}, {"gpr", 6}, {"gpr", 7}, {"gpr", 8}},
+	 .truncates = false},
+};
+
+static const struct pg_kernel_traits kernel_32 = {
+	.reads_user_memory = true,
+	.stack_size = 8192,
+	.current = {PG_CURRENT_IN_REGISTER, .base_register = 2},
+	PG_WRAPPERS(wrappers),
+};
+
+static const struct pg_kernel_traits kernel_64 = {
+	.reads_user_memory = true,
+	.stack_size = 16384,
+	.current = {PG_CURRENT_BEHIND_REGISTER, 13, "paca_struct", "__current"},
+	PG_WRAPPERS(wrappers),
+};
+
+static const struct pg_relocation relocations_32[] = {
+	{R_PPC_NONE, PG_RELOCATE_NOTHING, 0},
+	{R_PPC_ADDR32, PG_RELOCATE_ABSOLUTE, 32},
+	{R_PPC_UADDR32, PG_RELOCATE_ABSOLUTE, 32},
+	{R_PPC_REL32, PG_RELOCATE_PC_RELATIVE, 32},
+	{R_PPC_RELATIVE, PG_RELOCATE_BASE_RELATIVE, 32},
+};
+
+static const struct pg_relocation relocations_64[] = {
+	{R_PPC64_NONE, PG_RELOCATE_NOTHING, 0},
+	{R_PPC64_TOC, PG_RELOCATE_NOTHING, 0},
+	{R_PPC64_ADDR64, PG_RELOCATE_ABSOLUTE, 64},
+	{R_PPC64_UADDR64, PG_RELOCATE_ABSOLUTE, 64},
+	{R_PPC64_ADDR32, PG_RELOCATE_ABSOLUTE, 32},
+	{R_PPC64_UADDR32, PG_RELOCATE_ABSOLUTE, 32},
+	{R_PPC64_REL64, PG_RELOCATE_PC_RELATIVE, 64},
+	{R_PPC64_REL32, PG_RELOCATE_PC_RELATIVE, 32},
+	{R_PPC64_RELATIVE, PG_RELOCATE_BASE_RELATIVE, 64},
+};
+
+#define POWERPC                                                                                    \
+	PG_REGISTER_NAMES(registers),                                                              \
+		.general_registers = PG_REGISTERS(0, 31), .stack_pointer = 1, .frame_pointer = 31, \
+		.link_register = 65, .program_counter = "nip", .instruction_alignment = 4
+
+#define POWERPC_64                                                                               \
+	POWERPC, .elf_machine = EM_PPC64, .word_size = 8, .other_registers = other_registers_64, \
+		 .kernel = &kernel_64, PG_RELOCATIONS(relocations_64)
+
+static const struct pg_arch ppc32 = {
+	POWERPC,
+	.name = "ppc32",
+	.elf_machine = EM_PPC,
+	.word_size = 4,
+	.other_registers = other_registers_32,
+	.convention = &convention_32,
+	.kernel = &kernel_32,
+	PG_RELOCATIONS(relocations_32),
+};
+
+static const struct pg_arch ppc64_v1 = {
+	POWERPC_64,
+	.name = "ppc64-elfv1",
+	.convention = &convention_v1,
+	.descriptor_section = ".opd",
+	.has_dot_symbols = true,
+};
+
+static const struct pg_arch ppc64_v2 = {
+	POWERPC_64,
+	.name = "ppc64",
+	.convention = &convention_v2,
+	.local_entry_offsets = {0, 0, 4, 8, 16, 32, 64, 0},
+};
+
+const struct pg_variant pg_powerpc_variants[] = {
+	{EM_PPC, 4, PG_EITHER_ENDIAN, .arch = &ppc32},
+	{EM_PPC64, 8, PG_EITHER_ENDIAN, &ppc64_v2, .flags_mask = EF_PPC64_ABI, .flags = 2},
+	{EM_PPC64, 8, PG_EITHER_ENDIAN, &ppc64_v1, .flags_mask = EF_PPC64_ABI, .flags = 1},
+	// Old linkers record no ABI.
+	{EM_PPC64, 8, PG_LITTLE_ENDIAN, .arch = &ppc64_v2},
+	{EM_PPC64, 8, PG_BIG_ENDIAN, .arch = &ppc64_v1},
+	{0},
+};

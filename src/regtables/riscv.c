@@ -1,0 +1,104 @@
+// RISC-V, 32-bit and 64-bit.
+#include "regtables/list.h"
+
+static const char *const registers[] = {NULL, "ra", "sp",  "gp",  "tp", "t0", "t1", "t2",
+					"s0", "s1", "a0",  "a1",  "a2", "a3", "a4", "a5",
+					"a6", "a7", "s2",  "s3",  "s4", "s5", "s6", "s7",
+					"s8", "s9", "s10", "s11", "t3", "t4", "t5", "t6"};
+
+static const char *const other_registers[] = {"epc", "status", "badaddr", "cause", "orig_a0", NULL};
+
+#define CONVENTION                                                                            \
+	PG_ARGUMENTS(10, 11, 12, 13, 14, 15, 16, 17),                                         \
+		.has_stack_arguments = true, .pairs = PG_PAIR_STRADDLES, .results = {10, 11}, \
+		.preserved = PG_REGISTERS(2, 4) | PG_REGISTERS(8, 9) | PG_REGISTERS(18, 27)
+
+static const struct pg_convention convention_32 = {
+	CONVENTION,
+	.largest_struct_argument = 4,
+	.largest_struct_result = 8,
+};
+
+static const struct pg_convention convention_64 = {
+	CONVENTION,
+	.largest_struct_argument = 8,
+	.largest_struct_result = 16,
+};
+
+static const struct pg_syscall_wrapper wrappers[] = {
+	{"__riscv_",
+	 {{"orig_a0", 0}, {"a1", 0}, {"a2", 0}, {"a3", 0}, {"a4", 0}, {"a5", 0}},
+	 .truncates = false},
+};
+
+static const struct pg_kernel_traits kernel_32 = {
+	.reads_user_memory = true,
+	.stack_size = 8192,
+	.current = {PG_CURRENT_IN_REGISTER, .base_register = 4},
+	PG_WRAPPERS(wrappers),
+};
+
+static const struct pg_kernel_traits kernel_64 = {
+	.reads_user_memory = true,
+	.stack_size = 16384,
+	.current = {PG_CURRENT_IN_REGISTER, .base_register = 4},
+	PG_WRAPPERS(wrappers),
+};
+
+// The linker may shorten code, so even the distance between two labels is left to relocations.
+// R_RISCV_RELATIVE is as wide as a word; only 64-bit kernels can be relocatable.
+static const struct pg_relocation relocations[] = {
+	{R_RISCV_NONE, PG_RELOCATE_NOTHING, 0},
+	{R_RISCV_RELAX, PG_RELOCATE_NOTHING, 0},
+	{R_RISCV_ALIGN, PG_RELOCATE_NOTHING, 0},
+	{R_RISCV_32, PG_RELOCATE_ABSOLUTE, 32},
+	{R_RISCV_64, PG_RELOCATE_ABSOLUTE, 64},
+	{R_RISCV_32_PCREL, PG_RELOCATE_PC_RELATIVE, 32},
+	{R_RISCV_RELATIVE, PG_RELOCATE_BASE_RELATIVE, 64},
+	{R_RISCV_ADD8, PG_RELOCATE_ADD, 8},
+	{R_RISCV_ADD16, PG_RELOCATE_ADD, 16},
+	{R_RISCV_ADD32, PG_RELOCATE_ADD, 32},
+	{R_RISCV_ADD64, PG_RELOCATE_ADD, 64},
+	{R_RISCV_SUB6, PG_RELOCATE_SUBTRACT, 6},
+	{R_RISCV_SUB8, PG_RELOCATE_SUBTRACT, 8},
+	{R_RISCV_SUB16, PG_RELOCATE_SUBTRACT, 16},
+	{R_RISCV_SUB32, PG_RELOCATE_SUBTRACT, 32},
+	{R_RISCV_SUB64, PG_RELOCATE_SUBTRACT, 64},
+	{R_RISCV_SET6, PG_RELOCATE_ABSOLUTE, 6},
+	{R_RISCV_SET8, PG_RELOCATE_ABSOLUTE, 8},
+	{R_RISCV_SET16, PG_RELOCATE_ABSOLUTE, 16},
+	{R_RISCV_SET32, PG_RELOCATE_ABSOLUTE, 32},
+	{60, PG_RELOCATE_ABSOLUTE, PG_RELOCATION_ULEB}, // R_RISCV_SET_ULEB128
+	{61, PG_RELOCATE_SUBTRACT, PG_RELOCATION_ULEB}, // R_RISCV_SUB_ULEB128
+};
+
+static const char *const foreign_prefixes[] = {"__efistub_", "__pi_", NULL};
+
+#define RISCV                                                                                      \
+	.elf_machine = EM_RISCV, PG_REGISTER_NAMES(registers), .other_registers = other_registers, \
+	.general_registers = PG_REGISTERS(1, 31), .stack_pointer = 2, .frame_pointer = 8,          \
+	.link_register = 1, .program_counter = "epc", .instruction_alignment = 2,                  \
+	PG_RELOCATIONS(relocations), .has_mapping_symbols = true,                                  \
+	.foreign_prefixes = foreign_prefixes
+
+static const struct pg_arch riscv32 = {
+	RISCV,
+	.name = "riscv32",
+	.word_size = 4,
+	.convention = &convention_32,
+	.kernel = &kernel_32,
+};
+
+static const struct pg_arch riscv64 = {
+	RISCV,
+	.name = "riscv64",
+	.word_size = 8,
+	.convention = &convention_64,
+	.kernel = &kernel_64,
+};
+
+const struct pg_variant pg_riscv_variants[] = {
+	{EM_RISCV, 4, PG_LITTLE_ENDIAN, .arch = &riscv32},
+	{EM_RISCV, 8, PG_LITTLE_ENDIAN, .arch = &riscv64},
+	{0},
+};

@@ -1,0 +1,56 @@
+// s390x.
+#include "regtables/list.h"
+
+static const char *const registers[] = {PG_16_NAMES("r")};
+
+static const char *const other_registers[] = {NULL};
+
+static const struct pg_convention convention = {
+	PG_ARGUMENTS(2, 3, 4, 5, 6), .first_stack_argument = 160,
+	.has_stack_arguments = true, .largest_struct_argument = 8,
+	.results = {2, 3},	     .preserved = PG_REGISTERS(6, 13) | PG_REGISTER(15),
+	.entry_frame_offset = 160,
+};
+
+static const struct pg_syscall_wrapper wrappers[] = {
+	{"__s390x_",
+	 {{"orig_gpr2", 0}, {"gprs", 3}, {"gprs", 4}, {"gprs", 5}, {"gprs", 6}, {"gprs", 7}},
+	 .truncates = false},
+	{"__s390_",
+	 {{"orig_gpr2", 0}, {"gprs", 3}, {"gprs", 4}, {"gprs", 5}, {"gprs", 6}, {"gprs", 7}},
+	 .truncates = true},
+};
+
+static const struct pg_kernel_traits kernel = {
+	.stack_size = 16384,
+	.current = {PG_CURRENT_IN_LOW_MEMORY, .holder = "lowcore", .member = "current_task"},
+	PG_WRAPPERS(wrappers),
+};
+
+static const struct pg_relocation relocations[] = {
+	{R_390_NONE, PG_RELOCATE_NOTHING, 0},	   {R_390_64, PG_RELOCATE_ABSOLUTE, 64},
+	{R_390_32, PG_RELOCATE_ABSOLUTE, 32},	   {R_390_PC64, PG_RELOCATE_PC_RELATIVE, 64},
+	{R_390_PC32, PG_RELOCATE_PC_RELATIVE, 32}, {R_390_RELATIVE, PG_RELOCATE_BASE_RELATIVE, 64},
+};
+
+static const struct pg_arch s390x = {
+	.name = "s390x",
+	.elf_machine = EM_S390,
+	.word_size = 8,
+	PG_REGISTER_NAMES(registers),
+	.other_registers = other_registers,
+	.general_registers = PG_REGISTERS(0, 15),
+	.stack_pointer = 15,
+	.frame_pointer = 11,
+	.link_register = 14,
+	.convention = &convention,
+	.instruction_alignment = 2,
+	.kernel = &kernel,
+	PG_RELOCATIONS(relocations),
+};
+
+const struct pg_variant pg_s390_variants[] = {
+	{EM_S390, 8, PG_BIG_ENDIAN, .arch = &s390x},
+	{EM_S390, 4, PG_BIG_ENDIAN, .refused_name = "31-bit s390"},
+	{0},
+};

@@ -1,0 +1,45 @@
+// SuperH.
+#include "regtables/list.h"
+
+static const char *const registers[] = {PG_16_NAMES("r"), "pc", "pr"};
+
+static const char *const other_registers[] = {"sr", "gbr", "mach", "macl", "tra", NULL};
+
+// Where a pair goes when one register is left depends on the CPU model.
+static const struct pg_convention convention = {
+	PG_ARGUMENTS(4, 5, 6, 7),	    .has_stack_arguments = true,      .results = {0, 1},
+	.result_pointer_is_separate = true, .preserved = PG_REGISTERS(8, 15),
+};
+
+static const struct pg_kernel_traits kernel = {
+	.stack_size = 8192,
+};
+
+// The assembler leaves the addend in the field, though the entries have room for one.
+static const struct pg_relocation relocations[] = {
+	{R_SH_NONE, PG_RELOCATE_NOTHING, 0},
+	{R_SH_DIR32, PG_RELOCATE_ADD, 32},
+};
+
+static const struct pg_arch sh = {
+	.name = "sh",
+	.elf_machine = EM_SH,
+	.word_size = 4,
+	PG_REGISTER_NAMES(registers),
+	.other_registers = other_registers,
+	.general_registers = PG_REGISTERS(0, 15),
+	.stack_pointer = 15,
+	.frame_pointer = 14,
+	.link_register = 17,
+	.program_counter = "pc",
+	.convention = &convention,
+	.instruction_alignment = 2,
+	.kernel = &kernel,
+	PG_RELOCATIONS(relocations),
+};
+
+const struct pg_variant pg_sh_variants[] = {
+	{EM_SH, 4, PG_EITHER_ENDIAN, .arch = &sh},
+	{EM_SH, 8, .refused_name = "SH-5"},
+	{0},
+};

@@ -1,0 +1,61 @@
+// SPARC64.
+#include "regtables/list.h"
+
+// The stack and frame pointers point this far below the frame.
+enum {
+	STACK_BIAS = 2047
+};
+
+// The kernel names registers as its trap handler sees them, one window on: its i0 is the probed
+// code's o0. The code's own l and i registers are not saved.
+static const char *const registers[] = {"g0", "g1", "g2", "g3", "g4", "g5", "g6", "g7",
+					"i0", "i1", "i2", "i3", "i4", "i5", "i6", "i7"};
+
+static const char *const other_registers[] = {"tstate", "pc", "npc", "y", "lr", NULL};
+
+static const struct pg_convention convention = {
+	PG_ARGUMENTS(8, 9, 10, 11, 12, 13), .first_stack_argument = STACK_BIAS + 176,
+	.has_stack_arguments = true,	    .largest_struct_argument = 8,
+	.structs_are_left_justified = true, .results = {8, 9},
+	.largest_struct_result = 32,	    .preserved = PG_REGISTER(14) | PG_REGISTERS(16, 31),
+	.entry_frame_offset = STACK_BIAS,   .has_register_windows = true,
+};
+
+static const struct pg_kernel_traits kernel = {
+	.stack_size = 16384,
+	.current = {PG_CURRENT_IN_REGISTER, .base_register = 4},
+};
+
+static const struct pg_relocation relocations[] = {
+	{R_SPARC_NONE, PG_RELOCATE_NOTHING, 0},
+	{R_SPARC_32, PG_RELOCATE_ABSOLUTE, 32},
+	{R_SPARC_UA32, PG_RELOCATE_ABSOLUTE, 32},
+	{R_SPARC_64, PG_RELOCATE_ABSOLUTE, 64},
+	{R_SPARC_UA64, PG_RELOCATE_ABSOLUTE, 64},
+	{R_SPARC_DISP32, PG_RELOCATE_PC_RELATIVE, 32},
+	{R_SPARC_DISP64, PG_RELOCATE_PC_RELATIVE, 64},
+};
+
+static const struct pg_arch sparc64 = {
+	.name = "sparc64",
+	.elf_machine = EM_SPARCV9,
+	.word_size = 8,
+	PG_REGISTER_NAMES(registers),
+	.other_registers = other_registers,
+	.general_registers = PG_REGISTERS(0, 31),
+	.stack_pointer = 14,
+	.frame_pointer = 30,
+	.link_register = 15,
+	.program_counter = "pc",
+	.convention = &convention,
+	.instruction_alignment = 4,
+	.kernel = &kernel,
+	PG_RELOCATIONS(relocations),
+};
+
+const struct pg_variant pg_sparc_variants[] = {
+	{EM_SPARCV9, 8, PG_BIG_ENDIAN, .arch = &sparc64},
+	{EM_SPARC, .refused_name = "32-bit SPARC"},
+	{EM_SPARC32PLUS, .refused_name = "32-bit SPARC"},
+	{0},
+};

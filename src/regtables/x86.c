@@ -1,0 +1,120 @@
+// x86_64 and i386.
+#include "regtables/list.h"
+
+static const char *const registers_64[] = {"ax", "dx", "cx",  "bx",  "si",  "di",  "bp",  "sp",
+					   "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15"};
+
+static const char *const other_registers_64[] = {"ip", "flags", "cs", "ss", "orig_ax", NULL};
+
+static const char *const registers_32[] = {"ax", "cx", "dx", "bx", "sp", "bp", "si", "di"};
+
+static const char *const other_registers_32[] = {"ip", "flags", "cs", "ss",	 "ds",
+						 "es", "fs",	"gs", "orig_ax", NULL};
+
+static const struct pg_convention convention_64 = {
+	PG_ARGUMENTS(5, 4, 1, 2, 8, 9),
+	.first_stack_argument = 8,
+	.has_stack_arguments = true,
+	.largest_struct_argument = 8,
+	.results = {0, 1},
+	.largest_struct_result = 16,
+	.preserved = PG_REGISTER(3) | PG_REGISTERS(6, 7) | PG_REGISTERS(12, 15),
+	.entry_frame_offset = 8,
+};
+
+// The kernel is built with -mregparm=3 and -freg-struct-return.
+static const struct pg_convention convention_32 = {
+	PG_ARGUMENTS(0, 2, 1),	     .first_stack_argument = 4,	 .has_stack_arguments = true,
+	.variadics_use_stack = true, .pairs = PG_PAIR_NEXT_TWO,	 .largest_struct_argument = 4,
+	.results = {0, 2},	     .largest_struct_result = 8, .preserved = PG_REGISTERS(3, 7),
+	.entry_frame_offset = 4,
+};
+
+static const struct pg_syscall_wrapper wrappers_64[] = {
+	{"__x64_",
+	 {{"di", 0}, {"si", 0}, {"dx", 0}, {"r10", 0}, {"r8", 0}, {"r9", 0}},
+	 .truncates = false},
+	{"__ia32_",
+	 {{"bx", 0}, {"cx", 0}, {"dx", 0}, {"si", 0}, {"di", 0}, {"bp", 0}},
+	 .truncates = true},
+};
+
+static const struct pg_syscall_wrapper wrappers_32[] = {
+	{"__ia32_",
+	 {{"bx", 0}, {"cx", 0}, {"dx", 0}, {"si", 0}, {"di", 0}, {"bp", 0}},
+	 .truncates = false},
+};
+
+static const struct pg_kernel_traits kernel_64 = {
+	.reads_user_memory = true,
+	.stack_size = 16384,
+	PG_WRAPPERS(wrappers_64),
+};
+
+static const struct pg_kernel_traits kernel_32 = {
+	.reads_user_memory = true,
+	.stack_size = 8192,
+	PG_WRAPPERS(wrappers_32),
+};
+
+static const struct pg_relocation relocations_64[] = {
+	{R_X86_64_NONE, PG_RELOCATE_NOTHING, 0},
+	{R_X86_64_64, PG_RELOCATE_ABSOLUTE, 64},
+	{R_X86_64_32, PG_RELOCATE_ABSOLUTE, 32},
+	{R_X86_64_32S, PG_RELOCATE_ABSOLUTE, 32},
+	{R_X86_64_PC32, PG_RELOCATE_PC_RELATIVE, 32},
+	{R_X86_64_PLT32, PG_RELOCATE_PC_RELATIVE, 32},
+	{R_X86_64_PC64, PG_RELOCATE_PC_RELATIVE, 64},
+	{R_X86_64_RELATIVE, PG_RELOCATE_BASE_RELATIVE, 64},
+};
+
+static const struct pg_relocation relocations_32[] = {
+	{R_386_NONE, PG_RELOCATE_NOTHING, 0},
+	{R_386_32, PG_RELOCATE_ABSOLUTE, 32},
+	{R_386_PC32, PG_RELOCATE_PC_RELATIVE, 32},
+	{R_386_PLT32, PG_RELOCATE_PC_RELATIVE, 32},
+	{R_386_RELATIVE, PG_RELOCATE_BASE_RELATIVE, 32},
+};
+
+static const char *const foreign_prefixes[] = {"__efistub_", NULL};
+
+#define X86                                                                                  \
+	.link_register = PG_NO_REGISTER, .program_counter = "ip", .program_counter_skew = 1, \
+	.instruction_alignment = 1, .foreign_prefixes = foreign_prefixes
+
+static const struct pg_arch x86_64 = {
+	X86,
+	.name = "x86_64",
+	.elf_machine = EM_X86_64,
+	.word_size = 8,
+	PG_REGISTER_NAMES(registers_64),
+	.other_registers = other_registers_64,
+	.general_registers = PG_REGISTERS(0, 15),
+	.stack_pointer = 7,
+	.frame_pointer = 6,
+	.convention = &convention_64,
+	.kernel = &kernel_64,
+	PG_RELOCATIONS(relocations_64),
+};
+
+static const struct pg_arch x86_32 = {
+	X86,
+	.name = "i386",
+	.elf_machine = EM_386,
+	.word_size = 4,
+	PG_REGISTER_NAMES(registers_32),
+	.other_registers = other_registers_32,
+	.general_registers = PG_REGISTERS(0, 7),
+	.stack_pointer = 4,
+	.frame_pointer = 5,
+	.convention = &convention_32,
+	.kernel = &kernel_32,
+	PG_RELOCATIONS(relocations_32),
+};
+
+const struct pg_variant pg_x86_variants[] = {
+	{EM_X86_64, 8, PG_LITTLE_ENDIAN, .arch = &x86_64},
+	{EM_X86_64, 4, PG_LITTLE_ENDIAN, .refused_name = "x32, which is an ABI for programs only"},
+	{EM_386, 4, PG_LITTLE_ENDIAN, .arch = &x86_32},
+	{0},
+};
