@@ -1,10 +1,33 @@
-# make check [TEST=PATTERN]: the cmocka programs and bats files under tests/, or those tests whose
-# name holds PATTERN.
+# The test targets; docs/testing.md describes them.
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*_test.c tests/arch/*_test.c))
 UNIT_PROGRAMS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
+BATS_FILES := $(filter-out tests/kernels/% tests/packaging/%,\
+	$(sort $(wildcard tests/*.bats tests/*/*.bats)))
+KERNEL_TESTS := $(sort $(wildcard tests/kernels/*.bats tests/kernels/each-kernel/*))
 
-$(BUILD)/tests/%_test: tests/%_test.c $(BUILD)/libprobegen.a
+# The kernels that Debian ships; the others in the table take minutes each to build.
+KERNELS ?= $(shell awk '!/^\#/ && $$3 != "-" { print $$1 }' tests/kernels/kernels.tsv)
+
+TEST_ENV = PROBEGEN='$(abspath $(BUILD)/probegen)' BUILD='$(BUILD)' PYTHONDONTWRITEBYTECODE=1 \
+	PYTHONPATH='$(CURDIR)/tests/kernels'
+RUN_TESTS = $(TEST_ENV) tests/run $(if $(TEST),--only '$(TEST)') $(if $(JOBS),--jobs $(JOBS)) \
+	$(if $(V),--verbose)
+
+.PHONY: check kernels check-kernels
+.SECONDARY: $(BUILD)/tests/cmocka_filter.o
+
+$(BUILD)/tests/%_test: tests/%_test.c $(BUILD)/tests/cmocka_filter.o $(BUILD)/libprobegen.a
 	@mkdir -p $(@D)
-	$(COMPILE) -Itests -MMD -MP $(LDFLAGS) -o $@ $< $(BUILD)/libprobegen.a -lcmocka $(LIB_LIBS)
+	$(COMPILE) -Itests -MMD -MP $(LDFLAGS) -o $@ $(filter %.c %.o %.a,$^) -lcmocka $(LIB_LIBS)
+
+check: all $(UNIT_PROGRAMS)
+	@$(RUN_TESTS) $(UNIT_PROGRAMS) $(BATS_FILES)
+
+# Two at a time, so that one unpacks while the other downloads.
+kernels:
+	@printf '%s\n' $(KERNELS) | xargs -n 1 -P 2 tests/kernels/tools/get-kernel >/dev/null
+
+check-kernels: all kernels
+	@KERNELS='$(KERNELS)' $(RUN_TESTS) $(KERNEL_TESTS)
 
 -include $(UNIT_PROGRAMS:=.d)

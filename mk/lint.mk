@@ -1,0 +1,31 @@
+# make lint runs every linter; each also has its own target. FILES=... narrows them to some files.
+FILES ?= $(shell find $(wildcard .ci bench completions docs examples include packaging src testdata \
+	tests tools *.sh) -type f -not -path '*/__pycache__/*' | sort)
+with_interpreter = $(shell awk 'FNR == 1 && /^\#!.*$(1)/ { print FILENAME } { nextfile }' \
+	$(FILES) </dev/null)
+
+# The samples' sources imitate kernel code, and their line numbers are part of the tests.
+C_FILES = $(filter-out testdata/%,$(filter %.c %.h,$(FILES)))
+TIDY_FILES = $(filter-out tests/%,$(filter %.c,$(C_FILES))) $(filter %_test.c,$(C_FILES))
+SHELL_FILES = $(sort $(filter %.sh %.bash %.bats,$(FILES)) $(call with_interpreter,sh$$))
+PYTHON_FILES = $(sort $(filter %.py,$(FILES)) $(call with_interpreter,python))
+
+LINTERS := lint-format lint-tidy lint-shell lint-python lint-types
+.PHONY: lint $(LINTERS)
+lint: $(LINTERS)
+
+lint-format:
+	@echo $(C_FILES) | xargs -r clang-format --dry-run --Werror
+
+lint-tidy:
+	@printf '%s\n' $(TIDY_FILES) | xargs -r -P $(or $(JOBS),$$(nproc)) -I{} clang-tidy --quiet {} -- \
+		-fno-caret-diagnostics -std=gnu11 -Itests $(PG_CPPFLAGS)
+
+lint-shell:
+	@echo $(SHELL_FILES) | xargs -r shellcheck --external-sources
+
+lint-python:
+	@echo $(PYTHON_FILES) | xargs -r flake8
+
+lint-types:
+	@echo $(PYTHON_FILES) | xargs -r mypy --cache-dir=$(BUILD)/mypy

@@ -1,0 +1,43 @@
+"""The kernels of kernels.tsv, and what their files say about them."""
+
+import re
+import subprocess
+from functools import cached_property
+from pathlib import Path
+
+HOME = Path(__file__).resolve().parents[1]
+
+# Labels in the text that are not the start of a source function.
+NOT_A_FUNCTION = re.compile(r"^(__pfx_|__cfi_|__SCT__|__kvm_nvhe_|\$|\.L)|\.cold|\.part"
+                            r"|_(start|end)$|^_[se]?text$")
+
+
+class Kernel:
+    def __init__(self, name: str):
+        self.name = name
+        folder = subprocess.check_output([HOME / "tools/get-kernel", name], text=True)
+        self.folder = Path(folder.rstrip("\n"))
+        self.vmlinux = self.folder / "vmlinux"
+        rows = (row.split("\t") for row in (HOME / "kernels.tsv").read_text().splitlines())
+        self.command_line, self.qemu = next(row[3:] for row in rows if row[0] == name)
+        with self.vmlinux.open("rb") as image:
+            ident = image.read(6)
+        self.word_size = 4 * ident[4]
+        self.is_big_endian = ident[5] == 2
+
+    @cached_property
+    def symbols(self) -> list[tuple[int, str, str]]:
+        """The address, nm's letter and the name of each symbol."""
+        rows = (row.split() for row in (self.folder / "System.map").read_text().splitlines())
+        return [(int(value, 16) % 256**self.word_size, kind, name) for value, kind, name in rows]
+
+    @cached_property
+    def addresses(self) -> dict[str, int]:
+        return {name: address for address, _, name in reversed(self.symbols)}
+
+    @cached_property
+    def functions(self) -> list[tuple[str, int]]:
+        """The source name and the address of each function that stays after boot."""
+        start, end = self.addresses["_stext"], self.addresses["_etext"]
+        return [(name.lstrip(".").split(".")[0], address) for address, kind, name in self.symbols
+                if kind in "tT" and start < address < end and not NOT_A_FUNCTION.search(name)]
