@@ -9,6 +9,8 @@ enum {
 	PG_MAX_EXPRESSION_STEPS = 1024,
 	PG_MAX_TYPE_DEPTH = 64,
 	PG_MAX_SCOPE_DEPTH = 256,
+	// Of one compressed file or section.
+	PG_MAX_DECOMPRESSED_MIB = 2048,
 	PG_DEFAULT_MAX_PROBES = 4096,
 };
 

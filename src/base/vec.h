@@ -29,8 +29,8 @@ __attribute__((returns_nonnull)) void *pg_vec_grow(struct pg_arena *arena, void 
 	} while (0)
 
 // `item` points at each element in turn.
-#define pg_for_each(item, vec)                             \
-	for (__typeof__((vec)->items) item = (vec)->items; \
+#define pg_for_each(item, vec)                               \
+	for (__typeof__(*(vec)->items) *item = (vec)->items; \
 	     (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 // Not stable: `compare` must tell all items apart, or the result depends on the host's libc.

@@ -21,6 +21,10 @@ struct pg_symbol {
 	bool is_compact;
 	// Where local calls enter, from `address` (ELFv2).
 	uint8_t local_entry;
+	// The file calls it ".NAME", beside a descriptor "NAME" (ELFv1).
+	bool has_dot_symbol;
+	// In no section: a linker marker or a constant.
+	bool is_absolute;
 };
 
 typedef PG_VEC(const struct pg_symbol *) pg_symbols;
@@ -31,8 +35,11 @@ struct pg_symbol_run {
 	size_t count;
 };
 
-// All symbols, by address, then in the file's order.
+// All symbols, by address, then in the file's order. The first call sorts them all, which the
+// other functions here avoid; so stay within a run unless this was called.
 struct pg_symbol_run pg_symbols_all(struct pg_image *image);
+// The part of them from address `first` to `last`, inclusive.
+struct pg_symbol_run pg_symbols_between(struct pg_image *image, uint64_t first, uint64_t last);
 // All symbols at the highest address that is in the section of `address` and not above it.
 struct pg_symbol_run pg_symbols_covering(struct pg_image *image, uint64_t address);
 
