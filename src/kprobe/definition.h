@@ -8,7 +8,8 @@ enum {
 	PG_MAX_EVENT_NAME = 63,
 	PG_MAX_ARGUMENT_NAME = 32,
 	PG_MAX_ARGUMENTS = 128,
-	PG_MAX_ARRAY_LENGTH = 64,
+	// Of the fields of one hit, where a string counts 4.
+	PG_MAX_RECORD_SIZE = 3072,
 	PG_MAX_LINE_LENGTH = 4094,
 	// A longer event is cut in `trace` and stalls `trace_pipe`.
 	PG_MAX_PRINTED_EVENT = 4090,
@@ -46,6 +47,16 @@ struct pg_error *pg_event_name_check(struct pg_arena *arena, const char *what, c
 // checked by pg_fetch_check().
 struct pg_error *pg_definition_check(struct pg_arena *arena, const struct pg_dialect *dialect,
 				     const struct pg_definition *definition);
+
+// The part of that which concerns the arguments. Sets `ret_index` to the one at fault.
+struct pg_error *pg_arguments_check(struct pg_arena *arena, const struct pg_dialect *dialect,
+				    const struct pg_definition *definition, size_t *ret_index);
+
+struct pg_error *pg_line_length_check(struct pg_arena *arena, size_t length);
+
+// The name of the field that the kernel makes for an argument.
+const char *pg_argument_field_name(struct pg_arena *arena, const struct pg_definition *definition,
+				   size_t index);
 
 // The most characters that one hit can print, header included and strings left out.
 size_t pg_definition_printed_length(const struct pg_dialect *dialect,

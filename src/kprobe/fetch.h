@@ -20,8 +20,11 @@ enum pg_fetch_source {
 	PG_FETCH_STACK_WORD,
 	// $arg<number>
 	PG_FETCH_ARGUMENT_WORD,
+	// $retval, then the members in `name` (such as "->a.b") unless that is NULL
 	PG_FETCH_RETVAL,
 	PG_FETCH_COMM,
+	// name: a parameter and its members, which the kernel looks up in its BTF
+	PG_FETCH_PARAMETER,
 };
 
 enum pg_fetch_format {
@@ -36,6 +39,9 @@ enum pg_fetch_format {
 	PG_FORMAT_SYMBOL,
 	PG_FORMAT_SYMBOL_STRING,
 	PG_FORMAT_CHAR,
+	// %pd and %pD
+	PG_FORMAT_DENTRY_NAME,
+	PG_FORMAT_FILE_NAME,
 };
 
 struct pg_fetch_type {
@@ -54,7 +60,11 @@ struct pg_fetch_load {
 };
 
 enum {
-	PG_MAX_FETCH_LOADS = 16
+	PG_MAX_FETCH_LOADS = 16,
+	// Of FETCH:TYPE.
+	PG_MAX_FETCH_LENGTH = 63,
+	PG_MAX_FETCH_OPERATIONS = 15,
+	PG_MAX_ARRAY_LENGTH = 64,
 };
 
 struct pg_fetch {
@@ -66,6 +76,8 @@ struct pg_fetch {
 	struct pg_fetch_type type;
 	// The FETCH[:TYPE] that it was parsed from, which is then printed unchanged; else NULL.
 	const char *spelling;
+	// A number in `spelling` does not fit a 32-bit long.
+	bool has_wide_number;
 };
 
 // The spans of errors count from the start of `text`.
@@ -75,6 +87,15 @@ struct pg_error *pg_fetch_parse(struct pg_arena *arena, const char *text, struct
 
 // FETCH[:TYPE]
 const char *pg_fetch_render(struct pg_arena *arena, const struct pg_fetch *fetch);
+
+const char *pg_fetch_type_render(struct pg_arena *arena, const struct pg_fetch_type *type);
+
+// The type of the field that the kernel makes for it: never the default, a bitfield or a name.
+struct pg_fetch_type pg_fetch_field_type(const struct pg_dialect *dialect,
+					 const struct pg_fetch *fetch);
+bool pg_format_is_string(enum pg_fetch_format format);
+// The length of the text that the kernel parses, having expanded %pd and %pD.
+size_t pg_fetch_expanded_length(struct pg_arena *arena, const struct pg_fetch *fetch);
 
 // Where a fetch is used; some sources exist only at a function's entry or return.
 enum pg_fetch_context {
@@ -86,5 +107,10 @@ enum pg_fetch_context {
 // Every rule and limit on one fetch that needs no symbol table.
 struct pg_error *pg_fetch_check(struct pg_arena *arena, const struct pg_dialect *dialect,
 				const struct pg_fetch *fetch, enum pg_fetch_context context);
+// Its two halves: what the kernel refuses, and what it accepts but does not read as written.
+struct pg_error *pg_fetch_refusal(struct pg_arena *arena, const struct pg_dialect *dialect,
+				  const struct pg_fetch *fetch, enum pg_fetch_context context);
+struct pg_error *pg_fetch_hazard(struct pg_arena *arena, const struct pg_dialect *dialect,
+				 const struct pg_fetch *fetch);
 
 #endif

@@ -1,0 +1,56 @@
+// The kernel's own tables of places in its code. Each is read when it is first needed.
+#ifndef PG_TARGET_TABLES_H
+#define PG_TARGET_TABLES_H
+
+#include "target/target.h"
+
+enum pg_table_kind {
+	PG_TABLE_BLACKLIST,
+	PG_TABLE_FTRACE,
+	PG_TABLE_BUGS,
+	PG_TABLE_JUMP_LABELS,
+	PG_TABLE_STATIC_CALLS,
+	PG_TABLE_EXCEPTIONS,
+	PG_TABLE_CFI_TRAPS,
+	PG_TABLE_ALTERNATIVES,
+	PG_TABLE_COUNT,
+};
+
+struct pg_table_entry {
+	// The place. For ftrace it is the call that the kernel patches in.
+	uint64_t address;
+	// Where a jump label or a fault leads, or where an alternative's replacement lies.
+	uint64_t destination;
+	uint8_t length, replacement_length;
+};
+
+struct pg_table_run {
+	const struct pg_table_entry *items;
+	size_t count;
+};
+
+// The entries whose place is from `start` up to but not including `end`, in order.
+struct pg_table_run pg_table_entries(struct pg_target *target, enum pg_table_kind kind,
+				     uint64_t start, uint64_t end);
+bool pg_table_has(struct pg_target *target, enum pg_table_kind kind, uint64_t address);
+
+// Whether the image has that table and it is not empty, even if the file lacks its contents.
+bool pg_table_exists(struct pg_target *target, enum pg_table_kind kind);
+// 0 where it is absent or cannot be read.
+size_t pg_table_size(struct pg_target *target, enum pg_table_kind kind);
+// As in "jump labels".
+const char *pg_table_description(enum pg_table_kind kind);
+
+// Where jump labels and exception fixups enter that range, in order.
+pg_addresses pg_table_landings(struct pg_target *target, struct pg_arena *arena, uint64_t start,
+			       uint64_t end);
+bool pg_table_is_ftrace_site(struct pg_target *target, uint64_t address);
+
+// Whether the code at `address` is the instruction that indirect calls must land on.
+bool pg_is_landing_pad(struct pg_target *target, uint64_t address);
+
+enum {
+	PG_LANDING_PAD_LENGTH = 4
+};
+
+#endif
