@@ -33,7 +33,7 @@ $(BUILD)/libprobegen.a: $(LIB_OBJECTS)
 
 # Linked statically against libprobegen, so that it runs from any prefix with no environment.
 $(BUILD)/probegen: $(CLI_OBJECTS) $(BUILD)/libprobegen.a
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(CLI_LIBS) $(LIB_LIBS) $(LDLIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(CLI_LIBS) $(ARGP_LIBS) $(LIB_LIBS) $(LDLIBS)
 
 clean:
 	$(RM) -r $(BUILD)

@@ -1,0 +1,161 @@
+/*
+ * libprobegen: kprobe_events lines for another machine, from its vmlinux and modules.
+ * See libprobegen(3).
+ *
+ * The library never prints or exits. One thread at a time may use a session; separate sessions are
+ * independent. Records and errors never change, and may outlive their session.
+ */
+#ifndef PROBEGEN_H
+#define PROBEGEN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#pragma GCC visibility push(default)
+
+/* A kernel, its modules, and the event names given out so far. */
+struct probegen_session;
+/* Why a call could not be carried out. Functions that return one return NULL on success. */
+struct probegen_error;
+/* A result, or a part of one. Its fields are those of the JSON output, as the schema lists them. */
+struct probegen_record;
+
+/* Such as "1.0.0". */
+const char *probegen_version(void);
+
+/* Sessions */
+
+enum probegen_option_flags {
+	/* Leave out the inlined copies of functions. */
+	PROBEGEN_NO_INLINES = 1 << 0,
+	/* Every warning is an error. */
+	PROBEGEN_STRICT = 1 << 1
+};
+
+/* Zero or NULL is the default of every member but `size`. Nothing here is used after the call. */
+struct probegen_options {
+	/* sizeof(struct probegen_options), so that later versions can add members. */
+	size_t size;
+	/* Paths. A session needs a vmlinux, a module, or both. */
+	const char *vmlinux;
+	const char *const *modules;
+	size_t module_count;
+	/* The source tree, a tree of debug files, and the kernel's .config. */
+	const char *source_dir, *symfs, *config;
+	/* "X.Y": write for that version, whatever the image says. */
+	const char *kernel_version;
+	/* For specs that name no group. */
+	const char *group;
+	/* The most lines that one spec may give. */
+	size_t max_probes;
+	/* How much stack each probe records for call chains. */
+	size_t call_graph_bytes;
+	/* A set of enum probegen_option_flags. */
+	unsigned long flags;
+};
+
+struct probegen_error *probegen_open(const struct probegen_options *options,
+				     struct probegen_session **ret);
+/* Accepts NULL. */
+void probegen_close(struct probegen_session *session);
+
+/*
+ * Requests
+ *
+ * `module` is one of the paths in the options, or NULL for the vmlinux. `*ret` is written only on
+ * success, and a record is freed with probegen_record_free(). A faulty spec, point, range or line
+ * does not fail the call: its record has "ok" false and says why in "errors".
+ */
+
+/*
+ * Announces a spec that will be defined later. With a batch announced first, the debug info is read
+ * once for all of it, and no generated event name takes one that a later spec asks for.
+ */
+struct probegen_error *probegen_expect(struct probegen_session *session, const char *module,
+				       const char *spec);
+
+/* The lines of a spec, with their places, what was skipped, and warnings. */
+struct probegen_error *probegen_define(struct probegen_session *session, const char *module,
+				       const char *spec, struct probegen_record **ret);
+
+/* The lines alone, as one string for free(). Here a faulty spec fails with its first error. */
+struct probegen_error *probegen_define_text(struct probegen_session *session, const char *module,
+					    const char *spec, char **ret);
+
+enum probegen_variable_flags {
+	/* Add the addresses at which each variable has a location. */
+	PROBEGEN_WITH_RANGES = 1 << 0,
+	/* Add the global variables. */
+	PROBEGEN_WITH_EXTERNS = 1 << 1
+};
+
+/* A NULL `filter` hides what perf probe hides by default. */
+struct probegen_error *probegen_list_variables(struct probegen_session *session, const char *module,
+					       const char *point, const char *filter,
+					       unsigned flags, struct probegen_record **ret);
+struct probegen_error *probegen_list_functions(struct probegen_session *session, const char *module,
+					       const char *filter, struct probegen_record **ret);
+struct probegen_error *probegen_list_lines(struct probegen_session *session, const char *module,
+					   const char *range, struct probegen_record **ret);
+
+/* Whether the kernel would accept this kprobe_events line after those checked before it. */
+struct probegen_error *probegen_check(struct probegen_session *session, const char *line,
+				      struct probegen_record **ret);
+
+enum probegen_describe_flags {
+	/* Add what was concluded about the kernel, with the evidence. */
+	PROBEGEN_WITH_FINDINGS = 1 << 0,
+	PROBEGEN_WITH_REGISTERS = 1 << 1,
+	/* Add what a vmlinux takes at boot. */
+	PROBEGEN_WITH_BOOT = 1 << 2
+};
+
+/* A list with the identity of each image, the vmlinux first, and any warnings about it. */
+struct probegen_error *probegen_describe(struct probegen_session *session, unsigned flags,
+					 struct probegen_record **ret);
+
+/* Records. Every accessor takes NULL as an absent field, and then gives NULL or 0. */
+
+enum probegen_kind {
+	PROBEGEN_ABSENT,
+	PROBEGEN_OBJECT,
+	PROBEGEN_LIST,
+	PROBEGEN_TEXT,
+	PROBEGEN_NUMBER,
+	PROBEGEN_BOOLEAN
+};
+
+enum probegen_kind probegen_record_kind(const struct probegen_record *record);
+/* The item of a list or field of an object at `index`; NULL past the last. */
+const struct probegen_record *probegen_record_at(const struct probegen_record *record,
+						 size_t index);
+size_t probegen_record_count(const struct probegen_record *record);
+const struct probegen_record *probegen_record_field(const struct probegen_record *record,
+						    const char *name);
+/* The name of a field. */
+const char *probegen_record_name(const struct probegen_record *record);
+const char *probegen_record_text(const struct probegen_record *record);
+/* A number, or a boolean as 0 or 1. */
+int64_t probegen_record_number(const struct probegen_record *record);
+/* Frees a result and all of its parts. Accepts NULL. */
+void probegen_record_free(struct probegen_record *record);
+
+/* Errors */
+
+const char *probegen_error_message(const struct probegen_error *error);
+/* Its "reason" code, "message", "notes" and the rest. The record belongs to the error. */
+const struct probegen_record *probegen_error_record(const struct probegen_error *error);
+/* Accepts NULL. */
+void probegen_error_free(struct probegen_error *error);
+
+#pragma GCC visibility pop
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

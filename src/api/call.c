@@ -1,0 +1,148 @@
+#include "api/call.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+
+// An error is the record of its diagnostic under another type.
+struct probegen_error {
+	struct probegen_record record;
+};
+
+// Made in advance, since there is no memory to make it when it is needed.
+static const struct probegen_record *const no_memory_fields[] = {
+	&(const struct probegen_record){PROBEGEN_TEXT, "reason", {.text = "no-memory"}},
+	&(const struct probegen_record){PROBEGEN_TEXT, "message", {.text = "out of memory"}},
+};
+static const struct probegen_error no_memory = {{
+	.kind = PROBEGEN_OBJECT,
+	.children = {.items = (const struct probegen_record **)no_memory_fields,
+		     .count = ARRAY_SIZE(no_memory_fields)},
+}};
+
+const struct probegen_record *probegen_error_record(const struct probegen_error *error)
+{
+	return error ? &error->record : NULL;
+}
+
+const char *probegen_error_message(const struct probegen_error *error)
+{
+	return probegen_record_text(probegen_record_field(probegen_error_record(error), "message"));
+}
+
+void probegen_error_free(struct probegen_error *error)
+{
+	if (error && error != &no_memory)
+		probegen_record_free(&error->record);
+}
+
+struct attempt {
+	struct pg_call *call;
+	pg_work *work;
+	struct probegen_record *failure;
+};
+
+static void attempt_work(void *context)
+{
+	struct attempt *attempt = context;
+	const struct pg_error *error = attempt->work(attempt->call);
+
+	if (error) {
+		attempt->failure = pg_record_create(PROBEGEN_OBJECT);
+		pg_add_diagnostic(attempt->failure, error);
+	}
+}
+
+struct probegen_error *pg_call_run(struct pg_call *call, pg_work *work,
+				   struct probegen_record **ret)
+{
+	struct attempt attempt = {.call = call, .work = work};
+	bool has_finished =
+		!(call->session && call->session->is_exhausted) && pg_guard(attempt_work, &attempt);
+
+	pg_arena_clear(&call->scratch);
+	if (has_finished && !attempt.failure && ret) {
+		*ret = call->result;
+		return NULL;
+	}
+	probegen_record_free(call->result);
+	if (has_finished)
+		return (struct probegen_error *)attempt.failure;
+
+	probegen_record_free(attempt.failure);
+	if (call->session)
+		call->session->is_exhausted = true;
+	return (struct probegen_error *)&no_memory;
+}
+
+struct pg_error *pg_call_require(struct pg_call *call, const void *argument, const char *name)
+{
+	return argument ? NULL : pg_fail(&call->scratch, PG_WHY_USAGE, "no %s was given", name);
+}
+
+struct pg_error *pg_call_check_flags(struct pg_call *call, unsigned long flags, unsigned long known)
+{
+	if (flags & ~known)
+		return pg_fail(&call->scratch, PG_WHY_USAGE,
+			       "libprobegen " PG_VERSION " does not know the flags %#lx",
+			       flags & ~known);
+	return NULL;
+}
+
+struct pg_error *pg_call_begin(struct pg_call *call, const char *subject, struct pg_binary **ret)
+{
+	PG_TRY(pg_call_require(call, call->session, "session"));
+	PG_TRY(pg_call_require(call, call->text, subject));
+	PG_TRY(pg_session_binary(call->session, &call->scratch, call->module, ret));
+
+	call->result = pg_record_create(PROBEGEN_OBJECT);
+	pg_add_text(call->result, subject, call->text);
+	pg_add_text(call->result, "module", (*ret)->target->image->module_name);
+	return NULL;
+}
+
+struct pg_outcome pg_outcome_of(struct pg_call *call, struct pg_error *error, pg_errors warnings)
+{
+	struct pg_outcome outcome = {.warnings = warnings};
+
+	if (error)
+		pg_push(&call->scratch, &outcome.errors, error);
+	return outcome;
+}
+
+static void add_diagnostics(struct probegen_record *list, pg_errors *errors)
+{
+	pg_for_each (error, errors)
+		pg_add_diagnostic(pg_add_object(list, NULL), *error);
+}
+
+bool pg_add_outcome(struct pg_call *call, struct probegen_record *object, struct pg_outcome outcome)
+{
+	bool is_strict = call->session->is_strict;
+	bool ok = outcome.errors.count == 0 && !(is_strict && outcome.warnings.count);
+
+	pg_add_boolean(object, "ok", ok);
+	struct probegen_record *errors = pg_add_list(object, "errors");
+	struct probegen_record *warnings = pg_add_list(object, "warnings");
+	add_diagnostics(errors, &outcome.errors);
+	add_diagnostics(is_strict ? errors : warnings, &outcome.warnings);
+	return ok;
+}
+
+void pg_add_position(struct probegen_record *object, const struct pg_position *position)
+{
+	static const char *const copies[] = {
+		[PG_COPY_OUT_OF_LINE] = "out-of-line",
+		[PG_COPY_CLONE] = "clone",
+		[PG_COPY_INLINED] = "inlined",
+	};
+	struct probegen_record *record = pg_add_object(object, "position");
+
+	pg_add_text(record, "address", pg_format(record->arena, "0x%" PRIx64, position->address));
+	pg_add_text(record, "label", position->label);
+	pg_add_text(record, "function", position->function);
+	pg_add_text(record, "copy", copies[position->copy]);
+	pg_add_text(record, "file", position->file);
+	if (position->line)
+		pg_add_number(record, "line", position->line);
+}

@@ -1,0 +1,130 @@
+// Specs to records of their lines.
+#include "api/call.h"
+#include "base/text.h"
+
+static struct pg_error *expect(struct pg_call *call)
+{
+	struct pg_binary *binary;
+	struct pg_spec spec;
+
+	PG_TRY(pg_call_begin(call, "spec", &binary));
+	// A faulty spec is reported when it is defined.
+	if (!pg_spec_parse(&call->scratch, call->text, &spec))
+		pg_resolver_expect(&call->session->resolver, binary, &spec);
+	return NULL;
+}
+
+struct probegen_error *probegen_expect(struct probegen_session *session, const char *module,
+				       const char *spec)
+{
+	struct pg_call call = {.session = session, .module = module, .text = spec};
+	return pg_call_run(&call, expect, NULL);
+}
+
+static struct pg_error *resolve(struct pg_call *call, struct pg_resolution *ret)
+{
+	struct pg_binary *binary;
+	struct pg_spec *spec = pg_new(&call->scratch, struct pg_spec);
+
+	PG_TRY(pg_call_begin(call, "spec", &binary));
+	PG_TRY(pg_target_require_events(binary->target, &call->scratch));
+
+	struct pg_error *error = pg_spec_parse(&call->scratch, call->text, spec);
+	if (error)
+		pg_push(&call->scratch, &ret->errors, error);
+	else
+		*ret = pg_define(&call->session->resolver, binary, &call->scratch, spec);
+	return NULL;
+}
+
+static void add_argument(struct pg_arena *scratch, struct probegen_record *object,
+			 const struct pg_argument *argument, const struct pg_meaning *meaning)
+{
+	pg_add_text(object, "name", argument->name);
+	pg_add_text(object, "fetch", pg_fetch_render(scratch, &argument->fetch));
+	pg_add_text(object, "expression", meaning->expression);
+	if (meaning->type)
+		pg_add_text(object, "type", pg_meaning_type_name(scratch, meaning));
+	if (meaning->part != PG_WHOLE)
+		pg_add_text(object, "half", meaning->part == PG_LOW_HALF ? "low" : "high");
+}
+
+static void add_probe(struct pg_arena *scratch, struct probegen_record *object,
+		      const struct pg_probe *probe)
+{
+	const struct pg_definition *definition = &probe->definition;
+
+	pg_add_text(object, "group", definition->group);
+	pg_add_text(object, "event", definition->event);
+	pg_add_boolean(object, "is_return", definition->is_return);
+	pg_add_text(object, "place", pg_place_render(scratch, &definition->place));
+	pg_add_position(object, &probe->position);
+
+	struct probegen_record *arguments = pg_add_list(object, "arguments");
+	for (size_t i = 0; i < definition->arguments.count; i++)
+		add_argument(scratch, pg_add_object(arguments, NULL),
+			     &definition->arguments.items[i], &probe->meanings.items[i]);
+}
+
+static void add_omission(struct probegen_record *object, const struct pg_omission *omission)
+{
+	pg_add_position(object, &omission->position);
+	pg_add_text(object, "expression", omission->expression);
+	pg_add_diagnostic(object, omission->why);
+}
+
+static struct pg_error *define(struct pg_call *call)
+{
+	struct pg_resolution resolution = {0};
+
+	PG_TRY(resolve(call, &resolution));
+	if (!pg_add_outcome(call, call->result,
+			    (struct pg_outcome){resolution.errors, resolution.warnings}))
+		resolution.probes.count = 0;
+
+	struct probegen_record *lines = pg_add_list(call->result, "lines");
+	struct probegen_record *probes = pg_add_list(call->result, "probes");
+	pg_for_each (probe, &resolution.probes) {
+		pg_add_text(lines, NULL, pg_definition_render(&call->scratch, &probe->definition));
+		add_probe(&call->scratch, pg_add_object(probes, NULL), probe);
+	}
+	struct probegen_record *skipped = pg_add_list(call->result, "skipped");
+	pg_for_each (omission, &resolution.omissions)
+		add_omission(pg_add_object(skipped, NULL), omission);
+	return NULL;
+}
+
+struct probegen_error *probegen_define(struct probegen_session *session, const char *module,
+				       const char *spec, struct probegen_record **ret)
+{
+	struct pg_call call = {.session = session, .module = module, .text = spec};
+	return pg_call_run(&call, define, ret);
+}
+
+static struct pg_error *define_text(struct pg_call *call)
+{
+	struct pg_resolution resolution = {0};
+	struct pg_text text = {.arena = &call->scratch};
+
+	PG_TRY(resolve(call, &resolution));
+	if (resolution.errors.count)
+		return resolution.errors.items[0];
+	if (resolution.warnings.count && call->session->is_strict)
+		return resolution.warnings.items[0];
+
+	pg_for_each (probe, &resolution.probes)
+		pg_text_format(&text, "%s\n",
+			       pg_definition_render(&call->scratch, &probe->definition));
+	char *copy = strdup(pg_text_string(&text));
+	if (!copy)
+		pg_out_of_memory();
+	*(char **)call->other = copy;
+	return NULL;
+}
+
+struct probegen_error *probegen_define_text(struct probegen_session *session, const char *module,
+					    const char *spec, char **ret)
+{
+	struct pg_call call = {.session = session, .module = module, .text = spec, .other = ret};
+	return pg_call_run(&call, define_text, NULL);
+}

@@ -1,0 +1,108 @@
+// What is known of a session's images, as records.
+#include "api/call.h"
+#include "base/text.h"
+
+static void add_identity(struct probegen_record *object, const struct pg_input *input)
+{
+	const struct pg_image *image = input->binary.target->image;
+
+	pg_add_text(object, "path", input->path);
+	pg_add_text(object, "module", image->module_name);
+	pg_add_text(object, "architecture", image->arch->name);
+	pg_add_number(object, "bits", image->arch->word_size * INT64_C(8));
+	pg_add_text(object, "byte_order", image->big_endian ? "big" : "little");
+	pg_add_text(object, "release", image->release);
+	pg_add_text(object, "build_id", image->build_id);
+	pg_add_text(object, "debug_info", image->debug_path);
+	pg_add_boolean(object, "has_code", image->has_code);
+}
+
+static void add_findings(struct pg_arena *scratch, struct probegen_record *object,
+			 struct pg_target *target)
+{
+	struct probegen_record *list = pg_add_list(object, "findings");
+	pg_findings findings = pg_target_findings(target, scratch);
+
+	pg_for_each (finding, &findings) {
+		struct probegen_record *item = pg_add_object(list, NULL);
+		pg_add_text(item, "subject", finding->subject);
+		pg_add_text(item, "value", finding->value);
+		pg_add_text(item, "evidence", finding->evidence);
+	}
+}
+
+static const char *register_role(const struct pg_arch *arch, size_t number)
+{
+	if (number == arch->stack_pointer)
+		return "stack-pointer";
+	if (number == arch->frame_pointer)
+		return "frame-pointer";
+	return number == arch->link_register ? "link-register" : NULL;
+}
+
+static struct probegen_record *add_register(struct probegen_record *list, const char *name)
+{
+	struct probegen_record *item = pg_add_object(list, NULL);
+
+	pg_add_text(item, "name", pg_format(list->arena, "%%%s", name));
+	return item;
+}
+
+static void add_registers(struct probegen_record *object, const struct pg_arch *arch)
+{
+	struct probegen_record *list = pg_add_list(object, "registers");
+
+	for (size_t number = 0; number < arch->register_count; number++) {
+		const char *name = pg_register_name(arch, number);
+		if (!name)
+			continue;
+		struct probegen_record *item = add_register(list, name);
+		pg_add_number(item, "dwarf", (int64_t)number);
+		pg_add_text(item, "role", register_role(arch, number));
+	}
+	for (const char *const *name = arch->other_registers; name && *name; name++)
+		add_register(list, *name);
+}
+
+// Each boot-time interface is known by a symbol that exists only where it is built in.
+static void add_boot(struct probegen_record *object, struct pg_image *image)
+{
+	struct probegen_record *boot = pg_add_object(object, "boot");
+	const struct pg_symbol *command_line = pg_symbol_named(image, "boot_command_line");
+
+	pg_add_boolean(boot, "reads_cmdline", pg_symbol_named(image, "kprobe_boot_events_buf"));
+	pg_add_boolean(boot, "reads_bootconfig", pg_symbol_named(image, "trace_boot_init"));
+	if (command_line && command_line->size)
+		pg_add_number(boot, "command_line_size", (int64_t)command_line->size);
+}
+
+static struct pg_error *describe(struct pg_call *call)
+{
+	PG_TRY(pg_call_require(call, call->session, "session"));
+	PG_TRY(pg_call_check_flags(call, call->flags,
+				   PROBEGEN_WITH_FINDINGS | PROBEGEN_WITH_REGISTERS |
+					   PROBEGEN_WITH_BOOT));
+
+	call->result = pg_record_create(PROBEGEN_LIST);
+	pg_for_each (input, &call->session->inputs) {
+		struct pg_target *target = (*input)->binary.target;
+		struct probegen_record *object = pg_add_object(call->result, NULL);
+
+		add_identity(object, *input);
+		if (call->flags & PROBEGEN_WITH_FINDINGS)
+			add_findings(&call->scratch, object, target);
+		if (call->flags & PROBEGEN_WITH_REGISTERS)
+			add_registers(object, target->image->arch);
+		if ((call->flags & PROBEGEN_WITH_BOOT) && !target->image->module_name)
+			add_boot(object, target->image);
+		pg_add_outcome(call, object, pg_outcome_of(call, NULL, target->warnings));
+	}
+	return NULL;
+}
+
+struct probegen_error *probegen_describe(struct probegen_session *session, unsigned flags,
+					 struct probegen_record **ret)
+{
+	struct pg_call call = {.session = session, .flags = flags};
+	return pg_call_run(&call, describe, ret);
+}

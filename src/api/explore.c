@@ -1,0 +1,179 @@
+// Listings of variables, lines and functions as records.
+#include "resolve/explore.h"
+
+#include <inttypes.h>
+
+#include "api/call.h"
+#include "base/text.h"
+
+static const char default_variable_filter[] = "!__k???tab_* & !__crc_*";
+static const char default_function_filter[] = "!_* & !*@plt";
+
+// perf probe's heading for a point: the file comes last, and a pattern is left out.
+static const char *point_title(struct pg_arena *arena, const struct pg_point *point)
+{
+	struct pg_text title = {.arena = arena};
+
+	if (point->kind == PG_POINT_ADDRESS)
+		return pg_format(arena, "0x%" PRIx64, point->number);
+	if (point->function)
+		pg_text_format(&title, "%s", point->function);
+	else
+		pg_text_format(&title, "@%s", point->file);
+
+	if (point->kind == PG_POINT_RETURN)
+		pg_text_format(&title, "%%return");
+	else if (point->kind == PG_POINT_OFFSET && point->number)
+		pg_text_format(&title, "+%" PRIu64, point->number);
+	else if (point->kind == PG_POINT_LINE && point->number)
+		pg_text_format(&title, ":%" PRIu64, point->number);
+
+	if (point->function && point->file)
+		pg_text_format(&title, "@%s", point->file);
+	return pg_text_string(&title);
+}
+
+static void add_variable(struct probegen_record *object, const struct pg_listed_variable *variable)
+{
+	pg_add_text(object, "name", variable->name);
+	pg_add_text(object, "type", variable->type);
+	pg_add_boolean(object, "is_available", !variable->why_not);
+	if (variable->why_not)
+		pg_add_diagnostic(pg_add_object(object, "why_not"), variable->why_not);
+	if (!variable->ranges.count)
+		return;
+
+	pg_add_text(object, "range_symbol", variable->range_symbol);
+	struct probegen_record *ranges = pg_add_list(object, "ranges");
+	pg_for_each (range, &variable->ranges) {
+		struct probegen_record *item = pg_add_object(ranges, NULL);
+		pg_add_number(item, "start", (int64_t)range->start);
+		pg_add_number(item, "end", (int64_t)range->end);
+	}
+}
+
+static void add_place(struct probegen_record *object, const struct pg_listed_place *place)
+{
+	pg_add_position(object, &place->position);
+	struct probegen_record *variables = pg_add_list(object, "variables");
+	pg_for_each (variable, &place->variables)
+		add_variable(pg_add_object(variables, NULL), variable);
+}
+
+static struct pg_error *parse_point(struct pg_arena *arena, const char *text, struct pg_spec *ret)
+{
+	PG_TRY(pg_spec_parse(arena, text, ret));
+	if (ret->requests.count == 0)
+		return NULL;
+	struct pg_error *error = pg_fail(arena, PG_WHY_SYNTAX,
+					 "variables are listed for a point, with no arguments");
+	return pg_error_at(error, ret->requests.items[0].span);
+}
+
+static struct pg_error *list_variables(struct pg_call *call)
+{
+	struct pg_binary *binary;
+	struct pg_spec spec;
+	struct pg_variable_listing listing = {0};
+	struct pg_variable_query query = {
+		.spec = &spec,
+		.with_ranges = call->flags & PROBEGEN_WITH_RANGES,
+		.with_externs = call->flags & PROBEGEN_WITH_EXTERNS,
+	};
+
+	PG_TRY(pg_call_check_flags(call, call->flags,
+				   PROBEGEN_WITH_RANGES | PROBEGEN_WITH_EXTERNS));
+	PG_TRY(pg_call_begin(call, "point", &binary));
+	PG_TRY(pg_filter_parse(&call->scratch, call->filter, &query.filter));
+
+	struct pg_error *error = parse_point(&call->scratch, call->text, &spec);
+	if (!error)
+		error = pg_list_variables(&call->session->resolver, binary, &call->scratch, &query,
+					  &listing);
+	if (!pg_add_outcome(call, call->result, pg_outcome_of(call, error, listing.warnings)))
+		return NULL;
+
+	pg_add_text(call->result, "title", point_title(&call->scratch, &spec.point));
+	struct probegen_record *places = pg_add_list(call->result, "places");
+	pg_for_each (place, &listing.places)
+		add_place(pg_add_object(places, NULL), place);
+	return NULL;
+}
+
+struct probegen_error *probegen_list_variables(struct probegen_session *session, const char *module,
+					       const char *point, const char *filter,
+					       unsigned flags, struct probegen_record **ret)
+{
+	struct pg_call call = {
+		.session = session,
+		.module = module,
+		.text = point,
+		.filter = filter ? filter : default_variable_filter,
+		.flags = flags,
+	};
+	return pg_call_run(&call, list_variables, ret);
+}
+
+static void add_line_listing(struct probegen_record *object, const struct pg_line_listing *listing)
+{
+	pg_add_text(object, "function", listing->function);
+	pg_add_text(object, "file", listing->path);
+	pg_add_number(object, "base", listing->base);
+	pg_add_number(object, "first", listing->first);
+
+	struct probegen_record *lines = pg_add_list(object, "lines");
+	pg_for_each (line, &listing->lines) {
+		struct probegen_record *item = pg_add_object(lines, NULL);
+		pg_add_number(item, "number", line->number);
+		pg_add_boolean(item, "can_be_probed", line->can_be_probed);
+		pg_add_text(item, "text", line->text);
+	}
+}
+
+static struct pg_error *list_lines(struct pg_call *call)
+{
+	struct pg_binary *binary;
+	struct pg_line_range range;
+	struct pg_line_listing listing = {0};
+
+	PG_TRY(pg_call_begin(call, "range", &binary));
+	struct pg_error *error = pg_line_range_parse(&call->scratch, call->text, &range);
+	if (!error)
+		error = pg_list_lines(&call->session->resolver, binary, &call->scratch, &range,
+				      &listing);
+	if (pg_add_outcome(call, call->result, pg_outcome_of(call, error, listing.warnings)))
+		add_line_listing(call->result, &listing);
+	return NULL;
+}
+
+struct probegen_error *probegen_list_lines(struct probegen_session *session, const char *module,
+					   const char *range, struct probegen_record **ret)
+{
+	struct pg_call call = {.session = session, .module = module, .text = range};
+	return pg_call_run(&call, list_lines, ret);
+}
+
+static struct pg_error *list_functions(struct pg_call *call)
+{
+	struct pg_binary *binary;
+	const struct pg_filter *filter;
+
+	PG_TRY(pg_call_begin(call, "filter", &binary));
+	PG_TRY(pg_filter_parse(&call->scratch, call->text, &filter));
+
+	pg_strings names = pg_list_functions(binary, &call->scratch, filter);
+	pg_add_outcome(call, call->result, (struct pg_outcome){0});
+	pg_add_texts(call->result, "functions", names);
+	return NULL;
+}
+
+struct probegen_error *probegen_list_functions(struct probegen_session *session, const char *module,
+					       const char *filter, struct probegen_record **ret)
+{
+	struct pg_call call = {
+		.session = session,
+		.module = module,
+		.text = filter ? filter : default_function_filter,
+	};
+	return pg_call_run(&call, list_functions, ret);
+}

@@ -1,0 +1,131 @@
+#include "api/record.h"
+
+#include "base/text.h"
+
+struct tree {
+	struct probegen_record root;
+	struct pg_arena arena;
+};
+
+struct probegen_record *pg_record_create(enum probegen_kind kind)
+{
+	struct tree *tree = calloc(1, sizeof(*tree));
+	if (!tree)
+		pg_out_of_memory();
+	tree->root.kind = kind;
+	tree->root.arena = &tree->arena;
+	return &tree->root;
+}
+
+void probegen_record_free(struct probegen_record *record)
+{
+	if (!record)
+		return;
+	pg_arena_clear(record->arena);
+	free(record);
+}
+
+static struct probegen_record *add(struct probegen_record *parent, const char *name,
+				   enum probegen_kind kind)
+{
+	struct probegen_record *child = pg_new(parent->arena, struct probegen_record);
+
+	child->kind = kind;
+	child->name = name;
+	child->arena = parent->arena;
+	pg_push(parent->arena, &parent->children, child);
+	return child;
+}
+
+struct probegen_record *pg_add_object(struct probegen_record *parent, const char *name)
+{
+	return add(parent, name, PROBEGEN_OBJECT);
+}
+
+struct probegen_record *pg_add_list(struct probegen_record *parent, const char *name)
+{
+	return add(parent, name, PROBEGEN_LIST);
+}
+
+void pg_add_text(struct probegen_record *parent, const char *name, const char *text)
+{
+	if (text)
+		add(parent, name, PROBEGEN_TEXT)->text = pg_strdup(parent->arena, text);
+}
+
+void pg_add_texts(struct probegen_record *parent, const char *name, pg_strings texts)
+{
+	struct probegen_record *list = pg_add_list(parent, name);
+
+	pg_for_each (text, &texts)
+		pg_add_text(list, NULL, *text);
+}
+
+void pg_add_number(struct probegen_record *parent, const char *name, int64_t number)
+{
+	add(parent, name, PROBEGEN_NUMBER)->number = number;
+}
+
+void pg_add_boolean(struct probegen_record *parent, const char *name, bool value)
+{
+	add(parent, name, PROBEGEN_BOOLEAN)->number = value;
+}
+
+void pg_add_diagnostic(struct probegen_record *object, const struct pg_error *error)
+{
+	pg_add_text(object, "reason", pg_reason_code(error->reason));
+	pg_add_text(object, "message", error->message);
+	if (error->span.length) {
+		struct probegen_record *span = pg_add_object(object, "span");
+		pg_add_number(span, "start", (int64_t)error->span.start);
+		pg_add_number(span, "length", (int64_t)error->span.length);
+	}
+	if (error->notes.count)
+		pg_add_texts(object, "notes", error->notes);
+	if (error->details.count)
+		pg_add_texts(object, "details", error->details);
+}
+
+enum probegen_kind probegen_record_kind(const struct probegen_record *record)
+{
+	return record ? record->kind : PROBEGEN_ABSENT;
+}
+
+size_t probegen_record_count(const struct probegen_record *record)
+{
+	enum probegen_kind kind = probegen_record_kind(record);
+	return kind == PROBEGEN_OBJECT || kind == PROBEGEN_LIST ? record->children.count : 0;
+}
+
+const struct probegen_record *probegen_record_at(const struct probegen_record *record, size_t index)
+{
+	return index < probegen_record_count(record) ? record->children.items[index] : NULL;
+}
+
+const struct probegen_record *probegen_record_field(const struct probegen_record *record,
+						    const char *name)
+{
+	if (!name || probegen_record_kind(record) != PROBEGEN_OBJECT)
+		return NULL;
+	pg_for_each (child, &record->children) {
+		if (pg_equal((*child)->name, name))
+			return *child;
+	}
+	return NULL;
+}
+
+const char *probegen_record_name(const struct probegen_record *record)
+{
+	return record ? record->name : NULL;
+}
+
+const char *probegen_record_text(const struct probegen_record *record)
+{
+	return probegen_record_kind(record) == PROBEGEN_TEXT ? record->text : NULL;
+}
+
+int64_t probegen_record_number(const struct probegen_record *record)
+{
+	enum probegen_kind kind = probegen_record_kind(record);
+	return kind == PROBEGEN_NUMBER || kind == PROBEGEN_BOOLEAN ? record->number : 0;
+}

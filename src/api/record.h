@@ -1,0 +1,36 @@
+// Building the trees that the API returns. Text is copied in; field names must be constants.
+#ifndef PG_API_RECORD_H
+#define PG_API_RECORD_H
+
+#include "base/error.h"
+#include "probegen.h"
+
+struct probegen_record {
+	enum probegen_kind kind;
+	const char *name;
+	union {
+		const char *text;
+		int64_t number;
+		struct {
+			PG_VEC(const struct probegen_record *) children;
+			struct pg_arena *arena;
+		};
+	};
+};
+
+// An empty object or list that owns its arena. Freed by probegen_record_free().
+struct probegen_record *pg_record_create(enum probegen_kind kind);
+
+// `name` is NULL where `parent` is a list.
+struct probegen_record *pg_add_object(struct probegen_record *parent, const char *name);
+struct probegen_record *pg_add_list(struct probegen_record *parent, const char *name);
+// NULL `text` adds nothing.
+void pg_add_text(struct probegen_record *parent, const char *name, const char *text);
+void pg_add_texts(struct probegen_record *parent, const char *name, pg_strings texts);
+void pg_add_number(struct probegen_record *parent, const char *name, int64_t number);
+void pg_add_boolean(struct probegen_record *parent, const char *name, bool value);
+
+// Fills `object` with the fields of an error or warning.
+void pg_add_diagnostic(struct probegen_record *object, const struct pg_error *error);
+
+#endif

@@ -1,0 +1,30 @@
+#ifndef PG_API_SESSION_H
+#define PG_API_SESSION_H
+
+#include "api/record.h"
+#include "resolve/resolver.h"
+
+// A file of the session.
+struct pg_input {
+	// As the caller spelled it.
+	const char *path;
+	struct pg_binary binary;
+};
+
+struct probegen_session {
+	struct pg_arena arena;
+	struct pg_resolver resolver;
+	// The vmlinux, if there is one, comes first.
+	PG_VEC(struct pg_input *) inputs;
+	// Made on first use.
+	struct pg_checker *checker;
+	bool is_strict;
+	// Memory ran out, perhaps with a table half built: the session can only be closed.
+	bool is_exhausted;
+};
+
+// The module of that path, or the vmlinux for NULL.
+struct pg_error *pg_session_binary(struct probegen_session *session, struct pg_arena *arena,
+				   const char *module, struct pg_binary **ret);
+
+#endif

@@ -1,0 +1,199 @@
+#include "cli/actions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/output.h"
+#include "cli/printer.h"
+
+typedef struct probegen_error *asker(struct run *run, const struct request *request,
+				     struct probegen_record **ret);
+
+static struct probegen_error *ask_definition(struct run *run, const struct request *request,
+					     struct probegen_record **ret)
+{
+	return probegen_define(run->session, request->module, request->text, ret);
+}
+
+static struct probegen_error *ask_variables(struct run *run, const struct request *request,
+					    struct probegen_record **ret)
+{
+	return probegen_list_variables(run->session, request->module, request->text,
+				       run->options->filter, run->options->variable_flags, ret);
+}
+
+static struct probegen_error *ask_lines(struct run *run, const struct request *request,
+					struct probegen_record **ret)
+{
+	return probegen_list_lines(run->session, last_module(run->options), request->text, ret);
+}
+
+static struct probegen_error *ask_functions(struct run *run, const struct request *request,
+					    struct probegen_record **ret)
+{
+	return probegen_list_functions(run->session, last_module(run->options), request->text, ret);
+}
+
+static struct probegen_error *ask_verdict(struct run *run, const struct request *request,
+					  struct probegen_record **ret)
+{
+	return probegen_check(run->session, request->text, ret);
+}
+
+static const struct action_kind {
+	// NULL where the images are the whole answer.
+	asker *ask;
+	unsigned image_flags;
+	// By format; NULL where the action lacks it.
+	const struct printer *printers[FORMAT_COUNT];
+} actions[ACTION_COUNT] = {
+	[ACTION_DEFINE] = {ask_definition,
+			   0,
+			   {&kprobe_printer, &json_printer, &sh_printer, &bootconfig_printer,
+			    &cmdline_printer}},
+	[ACTION_VARIABLES] = {ask_variables, 0, {&variables_printer, &json_printer}},
+	[ACTION_LINES] = {ask_lines, 0, {&lines_printer, &json_printer}},
+	[ACTION_FUNCTIONS] = {ask_functions, 0, {&functions_printer, &json_printer}},
+	[ACTION_INFO] = {NULL,
+			 PROBEGEN_WITH_FINDINGS | PROBEGEN_WITH_BOOT,
+			 {&info_printer, &json_printer}},
+	[ACTION_REGISTERS] = {NULL, PROBEGEN_WITH_REGISTERS, {&registers_printer, &json_printer}},
+	[ACTION_CHECK] = {ask_verdict, 0, {&check_printer, &json_printer}},
+};
+
+static bool gather_requests(const struct options *options, struct requests *requests)
+{
+	enum file_kind kind = options->action == ACTION_CHECK ? EVENTS_FILE : SPEC_FILE;
+
+	for (size_t i = 0; i < options->operand_count; i++) {
+		const struct operand *operand = &options->operands[i];
+
+		if (!operand->is_file)
+			requests_add(requests, (struct request){.text = operand->text,
+								.module = operand->module});
+		else if (!requests_read(requests, operand->text, kind, operand->module))
+			return false;
+	}
+	if (options->action == ACTION_FUNCTIONS)
+		requests_add(requests, (struct request){.text = options->filter});
+	if (options->action == ACTION_DEFINE && requests->count == 0)
+		say_warning(NULL, "--from-file gave no specs");
+	if (options->action == ACTION_LINES && requests->count > 1) {
+		say_warning(&requests->items[1], "only the first --line counts");
+		requests->count = 1;
+	}
+	return true;
+}
+
+// False, after its message, if there is an error.
+static bool succeeded(const struct run *run, struct probegen_error *error)
+{
+	// Of the text that a whole call can fail over, only a filter is pointed into.
+	if (error)
+		say_failure(&(struct request){.text = run->options->filter}, error);
+	return !error;
+}
+
+static bool open_session(struct run *run, const struct requests *requests, unsigned image_flags)
+{
+	if (!succeeded(run, probegen_open(&run->options->session, &run->session)) ||
+	    !succeeded(run, probegen_describe(run->session, image_flags, &run->images)))
+		return false;
+	for_each_item (image, run->images)
+		say_outcome(NULL, image);
+
+	for (size_t i = 0; run->options->action == ACTION_DEFINE && i < requests->count; i++) {
+		const struct request *spec = &requests->items[i];
+		if (!succeeded(run, probegen_expect(run->session, spec->module, spec->text)))
+			return false;
+	}
+	return true;
+}
+
+// A file may be opened only when a request needs it, as split debug info is.
+static bool blames_a_file(const struct probegen_record *result)
+{
+	for_each_item (error, field(result, "errors")) {
+		if (strcmp(text_of(error, "reason"), "bad-file") == 0)
+			return true;
+	}
+	return false;
+}
+
+static bool is_comment(const char *line)
+{
+	line += strspn(line, " \t\f\v");
+	return *line == '#' || *line == '\0';
+}
+
+static void take_result(struct run *run, const struct printer *printer,
+			const struct request *request, const struct probegen_record *result)
+{
+	bool ok = is_set(result, "ok");
+
+	say_outcome(request, result);
+	if (ok && run->options->action == ACTION_CHECK && is_comment(request->text))
+		return;
+	if (printer->add && (ok || printer->takes_failures))
+		run->printed += printer->add(run, request, result);
+}
+
+static enum exit_status answer_requests(struct run *run, const struct printer *printer,
+					const struct requests *requests)
+{
+	const struct options *options = run->options;
+	bool is_cut_short = false, has_bad_file = false;
+
+	if (printer->begin)
+		printer->begin(run);
+	for (size_t i = 0; i < requests->count && !is_cut_short; i++) {
+		const struct request *request = &requests->items[i];
+		struct probegen_record *result = NULL;
+
+		show_progress(i, requests->count);
+		is_cut_short = !succeeded(run, actions[options->action].ask(run, request, &result));
+		if (result)
+			take_result(run, printer, request, result);
+		has_bad_file |= blames_a_file(result);
+		probegen_record_free(result);
+	}
+	clear_progress();
+	if (printer->end)
+		printer->end(run);
+	if (is_cut_short)
+		return EXIT_UNUSABLE;
+
+	// The verdicts of --check are its result, good or bad.
+	if (error_count() == 0 || options->keeps_going || options->action == ACTION_CHECK) {
+		buffer_sync(&run->output);
+		if (!output_write(run->output.text, run->output.length) || !output_close())
+			return EXIT_UNUSABLE;
+	}
+	if (has_bad_file)
+		return EXIT_UNUSABLE;
+	return error_count() ? EXIT_REFUSED : EXIT_DONE;
+}
+
+enum exit_status run_action(const struct options *options)
+{
+	const struct action_kind *action = &actions[options->action];
+	const struct printer *printer = action->printers[options->format];
+	struct run run = {.options = options};
+	struct requests requests = {0};
+	enum exit_status status = EXIT_UNUSABLE;
+
+	if (!printer)
+		usage_error(NULL, "%s has no --format=%s", options->action_option,
+			    format_names[options->format]);
+
+	buffer_open(&run.output);
+	if (gather_requests(options, &requests) &&
+	    open_session(&run, &requests, action->image_flags | printer->image_flags))
+		status = answer_requests(&run, printer, &requests);
+
+	free(buffer_close(&run.output));
+	probegen_record_free(run.images);
+	probegen_close(run.session);
+	requests_free(&requests);
+	return status;
+}

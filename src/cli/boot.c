@@ -1,0 +1,283 @@
+// --format=cmdline and --format=bootconfig: probes that the kernel sets up as it boots.
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/printer.h"
+
+enum {
+	// For an image that does not show its own.
+	USUAL_COMMAND_LINE_SIZE = 1024,
+	// Past this share of the command line, the kernel's other parameters may well not fit.
+	CROWDED_PERCENT = 75,
+
+	// The kernel spells "p:kprobes/EVENT" in 64 bytes, and adds " VALUE " within 256.
+	MAX_BOOTCONFIG_EVENT = 53,
+	MAX_BOOTCONFIG_EVENT_AND_VALUE = 243,
+	// Short of 32,767 by the NUL and the padding that the bootconfig tool adds.
+	MAX_BOOTCONFIG_SIZE = 32760,
+};
+
+static const struct probegen_record *first_image(const struct run *run)
+{
+	return probegen_record_at(run->images, 0);
+}
+
+static void warn_unless_read(const struct run *run, const char *ability, const char *what)
+{
+	const struct probegen_record *boot = field(first_image(run), "boot");
+
+	if (boot && !is_set(boot, ability))
+		say_warning(NULL, "%s shows no sign of %s, so it would ignore these probes",
+			    text_of(first_image(run), "path"), what);
+}
+
+static size_t output_length(struct run *run)
+{
+	buffer_sync(&run->output);
+	return run->output.length;
+}
+
+static size_t command_line_room(const struct run *run)
+{
+	size_t size = number_of(field(first_image(run), "boot"), "command_line_size");
+	return (size ? size : USUAL_COMMAND_LINE_SIZE) - 1;
+}
+
+static void begin_cmdline(struct run *run)
+{
+	warn_unless_read(run, "reads_cmdline", "the kprobe_event= parameter (Linux 5.3)");
+}
+
+// Commas stand for blanks and semicolons for newlines, and neither can be escaped. An open quote
+// would swallow the parameters that follow.
+static bool fits_cmdline_syntax(const char *line)
+{
+	size_t quotes = 0;
+
+	for (const char *c = line; *c; c++)
+		quotes += *c == '"';
+	return quotes % 2 == 0 && !strpbrk(line, ",;");
+}
+
+static bool add_cmdline(struct run *run, const struct request *request,
+			const struct probegen_record *result)
+{
+	static const char parameter[] = "kprobe_event=";
+	const struct probegen_record *lines = field(result, "lines");
+	size_t length = run->printed ? output_length(run) : strlen(parameter) - 1;
+
+	for_each_item (line, lines) {
+		if (!fits_cmdline_syntax(probegen_record_text(line))) {
+			say_error(request,
+				  "a probe on the kernel command line cannot hold a comma, "
+				  "a semicolon or a lone '\"'");
+			return false;
+		}
+		length += 1 + strlen(probegen_record_text(line));
+	}
+	if (length > command_line_room(run)) {
+		say_error(request,
+			  "this spec takes kprobe_event= to %zu characters, and the whole "
+			  "kernel command line holds %zu",
+			  length, command_line_room(run));
+		say_note("fetch less, try --no-inlines, or use --format=bootconfig");
+		return false;
+	}
+
+	for_each_item (line, lines) {
+		fputs(output_length(run) ? ";" : parameter, run->output.stream);
+		for (const char *c = probegen_record_text(line); *c; c++)
+			fputc(*c == ' ' ? ',' : *c, run->output.stream);
+	}
+	return true;
+}
+
+static void end_cmdline(struct run *run)
+{
+	size_t length = output_length(run), room = command_line_room(run);
+
+	if (length > room * CROWDED_PERCENT / 100)
+		say_warning(NULL,
+			    "the kernel command line has %zu characters left for all its "
+			    "other parameters",
+			    room - length);
+	if (length)
+		fputc('\n', run->output.stream);
+}
+
+const struct printer cmdline_printer = {
+	.image_flags = PROBEGEN_WITH_BOOT,
+	.begin = begin_cmdline,
+	.add = add_cmdline,
+	.end = end_cmdline,
+};
+
+// The events written so far. The size limit keeps them few.
+struct boot_events {
+	struct boot_event {
+		char *name, *group;
+	} * items;
+	size_t count;
+};
+
+static void begin_bootconfig(struct run *run)
+{
+	warn_unless_read(run, "reads_bootconfig", "CONFIG_BOOTTIME_TRACING");
+	run->state = checked(calloc(1, sizeof(struct boot_events)));
+}
+
+static const struct boot_event *find_event(const struct boot_events *events, const char *name)
+{
+	for (size_t i = 0; i < events->count; i++) {
+		if (strcmp(events->items[i].name, name) == 0)
+			return &events->items[i];
+	}
+	return NULL;
+}
+
+static void forget_events(struct boot_events *events, size_t kept)
+{
+	for (; events->count > kept; events->count--) {
+		free(events->items[events->count - 1].name);
+		free(events->items[events->count - 1].group);
+	}
+}
+
+static char *bootconfig_value(const struct probegen_record *probe)
+{
+	struct buffer value;
+
+	buffer_open(&value);
+	fprintf(value.stream, "%s%s", text_of(probe, "place"),
+		is_set(probe, "is_return") ? "%return" : "");
+	for_each_item (argument, field(probe, "arguments")) {
+		const char *name = text_of(argument, "name");
+		fprintf(value.stream, " %s%s%s", name ? name : "", name ? "=" : "",
+			text_of(argument, "fetch"));
+	}
+	return buffer_close(&value);
+}
+
+// A value stands between either kind of quote, with no escapes.
+static bool fits_bootconfig_syntax(const char *value)
+{
+	for (const char *c = value; *c; c++) {
+		if (*c < ' ' || *c > '~')
+			return false;
+	}
+	return !(strchr(value, '"') && strchr(value, '\''));
+}
+
+static bool check_bootconfig_probe(const struct request *request, const char *event,
+				   const char *value)
+{
+	size_t length = strlen(event) + strlen(value);
+
+	if (strlen(event) > MAX_BOOTCONFIG_EVENT) {
+		say_error(request,
+			  "the event name '%s' is longer than the %d characters that "
+			  "bootconfig allows",
+			  event, MAX_BOOTCONFIG_EVENT);
+		say_note("give a shorter one: EVENT=POINT");
+		return false;
+	}
+	if (length > MAX_BOOTCONFIG_EVENT_AND_VALUE) {
+		say_error(request,
+			  "the event '%s' and its probe take %zu characters, and "
+			  "bootconfig allows %d",
+			  event, length, MAX_BOOTCONFIG_EVENT_AND_VALUE);
+		say_note("fetch less, or spread the arguments over several specs");
+		return false;
+	}
+	if (!fits_bootconfig_syntax(value)) {
+		say_error(request,
+			  "a bootconfig value must be ASCII, with one kind of quote at most");
+		return false;
+	}
+	return true;
+}
+
+static bool print_bootconfig_probe(FILE *stream, struct boot_events *events,
+				   const struct request *request,
+				   const struct probegen_record *probe)
+{
+	const char *event = text_of(probe, "event"), *group = text_of(probe, "group");
+	const struct boot_event *known = find_event(events, event);
+
+	if (known && strcmp(known->group, group) != 0) {
+		say_error(request, "bootconfig has one group, so %s/%s clashes with %s/%s", group,
+			  event, known->group, event);
+		return false;
+	}
+	char *value = bootconfig_value(probe);
+	bool fits = check_bootconfig_probe(request, event, value);
+	char quote = strchr(value, '\'') ? '"' : '\'';
+
+	fprintf(stream, "ftrace.event.kprobes.%s.probes %s %c%s%c\n", event, known ? "+=" : "=",
+		quote, value, quote);
+	free(value);
+	if (!known) {
+		fprintf(stream, "ftrace.event.kprobes.%s.enable\n", event);
+		events->items = grow(events->items, events->count, sizeof(*events->items));
+		events->items[events->count++] =
+			(struct boot_event){checked(strdup(event)), checked(strdup(group))};
+	}
+	return fits;
+}
+
+static bool print_bootconfig_spec(struct run *run, struct buffer *text,
+				  const struct request *request,
+				  const struct probegen_record *probes)
+{
+	const char *group = text_of(probegen_record_at(probes, 0), "group");
+
+	for_each_item (probe, probes) {
+		if (!print_bootconfig_probe(text->stream, run->state, request, probe))
+			return false;
+		buffer_sync(text);
+		if (output_length(run) + text->length > MAX_BOOTCONFIG_SIZE) {
+			say_error(request,
+				  "this spec takes the bootconfig past its limit of %d bytes",
+				  MAX_BOOTCONFIG_SIZE);
+			return false;
+		}
+	}
+	if (strcmp(group, "probe") == 0 || strcmp(group, "kprobes") == 0)
+		return true;
+	return say_warning(request, "bootconfig puts every event in the group 'kprobes', not '%s'",
+			   group);
+}
+
+static bool add_bootconfig(struct run *run, const struct request *request,
+			   const struct probegen_record *result)
+{
+	struct boot_events *events = run->state;
+	size_t earlier_count = events->count;
+	struct buffer text;
+
+	buffer_open(&text);
+	bool fits = print_bootconfig_spec(run, &text, request, field(result, "probes"));
+	char *lines = buffer_close(&text);
+	if (fits)
+		fputs(lines, run->output.stream);
+	else
+		forget_events(events, earlier_count);
+	free(lines);
+	return fits;
+}
+
+static void end_bootconfig(struct run *run)
+{
+	struct boot_events *events = run->state;
+
+	forget_events(events, 0);
+	free(events->items);
+	free(events);
+}
+
+const struct printer bootconfig_printer = {
+	.image_flags = PROBEGEN_WITH_BOOT,
+	.begin = begin_bootconfig,
+	.add = add_bootconfig,
+	.end = end_bootconfig,
+};

@@ -1,0 +1,15 @@
+// Users' text in messages: safe for a terminal, and with a caret under the right columns.
+#ifndef CLI_EXCERPT_H
+#define CLI_EXCERPT_H
+
+#include <stdio.h>
+
+// Writes control characters and bytes that are not UTF-8 as \xNN, and a tab as a blank.
+void print_safely(FILE *stream, const char *text);
+
+// Prints `text`, or a window of it if it is long, and under it marks `length` bytes from `start`.
+// The marks stand between `colour` and `plain`.
+void print_excerpt(FILE *stream, const char *text, size_t start, size_t length, const char *colour,
+		   const char *plain);
+
+#endif

@@ -1,0 +1,38 @@
+// Short names for reading the library's records.
+#ifndef CLI_FIELDS_H
+#define CLI_FIELDS_H
+
+#include <stdbool.h>
+
+#include "probegen.h"
+
+static inline const struct probegen_record *field(const struct probegen_record *object,
+						  const char *name)
+{
+	return probegen_record_field(object, name);
+}
+
+static inline const char *text_of(const struct probegen_record *object, const char *name)
+{
+	return probegen_record_text(field(object, name));
+}
+
+// Every number in a record is a count or a position.
+static inline size_t number_of(const struct probegen_record *object, const char *name)
+{
+	return (size_t)probegen_record_number(field(object, name));
+}
+
+static inline bool is_set(const struct probegen_record *object, const char *name)
+{
+	return probegen_record_number(field(object, name)) != 0;
+}
+
+// `item` is each item of a list, or each field of an object, in turn.
+#define for_each_item(item, record)                                                             \
+	for (size_t item##_index = 0; probegen_record_at(record, item##_index); item##_index++) \
+		for (const struct probegen_record *item =                                       \
+			     probegen_record_at(record, item##_index);                          \
+		     item; item = NULL)
+
+#endif

@@ -1,0 +1,128 @@
+// --format=json: the library's records, as they are. Each result is written as it comes, on a line
+// of its own, so that a large batch is never held as a tree.
+#include <json.h>
+#include <stdlib.h>
+
+#include "cli/printer.h"
+#include "cli/utf8.h"
+
+enum {
+	SCHEMA_VERSION = 1
+};
+
+static const char *const action_names[ACTION_COUNT] = {
+	[ACTION_DEFINE] = "definition", [ACTION_VARIABLES] = "vars",
+	[ACTION_LINES] = "line",	[ACTION_FUNCTIONS] = "funcs",
+	[ACTION_INFO] = "info",		[ACTION_REGISTERS] = "registers",
+	[ACTION_CHECK] = "check",
+};
+
+static size_t valid_length(const char *text)
+{
+	size_t length = 0, step;
+	uint32_t code;
+
+	while (text[length] && (step = utf8_decode(text + length, &code)))
+		length += step;
+	return length;
+}
+
+// Paths and source lines are in any encoding, and json-c passes their bytes through.
+static struct json_object *text_to_json(const char *text)
+{
+	struct buffer repaired;
+	size_t length = valid_length(text);
+
+	if (!text[length])
+		return checked(json_object_new_string(text));
+
+	buffer_open(&repaired);
+	for (; text[length]; text += length + 1, length = valid_length(text))
+		fprintf(repaired.stream, "%.*s\xef\xbf\xbd", (int)length, text);
+	fputs(text, repaired.stream);
+	struct json_object *string = checked(json_object_new_string(buffer_close(&repaired)));
+	free(repaired.text);
+	return string;
+}
+
+// `name` is a constant, or NULL for an array.
+static void put(struct json_object *parent, const char *name, struct json_object *value)
+{
+	const unsigned flags = JSON_C_OBJECT_ADD_KEY_IS_NEW | JSON_C_OBJECT_KEY_IS_CONSTANT;
+
+	if (name ? json_object_object_add_ex(parent, name, checked(value), flags)
+		 : json_object_array_add(parent, checked(value)))
+		out_of_memory();
+}
+
+static struct json_object *to_json(const struct probegen_record *record)
+{
+	struct json_object *parent;
+
+	switch (probegen_record_kind(record)) {
+	case PROBEGEN_TEXT:
+		return text_to_json(probegen_record_text(record));
+	case PROBEGEN_NUMBER:
+		return checked(json_object_new_int64(probegen_record_number(record)));
+	case PROBEGEN_BOOLEAN:
+		return checked(json_object_new_boolean(probegen_record_number(record) != 0));
+	case PROBEGEN_LIST:
+		parent = checked(json_object_new_array());
+		break;
+	default:
+		parent = checked(json_object_new_object());
+	}
+	for_each_item (child, record)
+		put(parent, probegen_record_name(child), to_json(child));
+	return parent;
+}
+
+// Also frees `value`.
+static void print_json(FILE *stream, struct json_object *value)
+{
+	const char *text = json_object_to_json_string_ext(
+		value, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+
+	if (!text)
+		out_of_memory();
+	fputs(text, stream);
+	json_object_put(value);
+}
+
+static void begin_json(struct run *run)
+{
+	FILE *stream = run->output.stream;
+
+	fprintf(stream, "{\"schema_version\":%d,\"action\":\"%s\",\n\"images\":", SCHEMA_VERSION,
+		action_names[run->options->action]);
+	print_json(stream, to_json(run->images));
+	fputs(",\n\"results\":[", stream);
+}
+
+static bool add_json(struct run *run, const struct request *request,
+		     const struct probegen_record *result)
+{
+	struct json_object *object = to_json(result);
+
+	if (request->file) {
+		struct json_object *origin = json_object_new_object();
+		put(object, "origin", origin);
+		put(origin, "file", text_to_json(request->file));
+		put(origin, "line", json_object_new_int64((int64_t)request->line));
+	}
+	fputs(run->printed ? ",\n" : "\n", run->output.stream);
+	print_json(run->output.stream, object);
+	return true;
+}
+
+static void end_json(struct run *run)
+{
+	fprintf(run->output.stream, "\n],\"ok\":%s}\n", error_count() ? "false" : "true");
+}
+
+const struct printer json_printer = {
+	.takes_failures = true,
+	.begin = begin_json,
+	.add = add_json,
+	.end = end_json,
+};

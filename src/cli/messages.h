@@ -1,0 +1,43 @@
+// Everything that goes to stderr.
+#ifndef CLI_MESSAGES_H
+#define CLI_MESSAGES_H
+
+#include "cli/fields.h"
+#include "cli/memory.h"
+#include "cli/requests.h"
+
+enum exit_status {
+	EXIT_DONE,
+	// A spec or a checked line failed.
+	EXIT_REFUSED,
+	// Bad usage, or a file that cannot be used.
+	EXIT_UNUSABLE
+};
+
+enum verbosity {
+	QUIET = -1,
+	NORMAL,
+	VERBOSE
+};
+
+// With `is_strict`, say_warning() gives errors.
+void messages_start(enum verbosity verbosity, bool is_strict);
+size_t error_count(void);
+
+// `about` may be NULL.
+PRINTF_LIKE(2, 3) void say_error(const struct request *about, const char *format, ...);
+// False if the warning counts as an error.
+PRINTF_LIKE(2, 3) bool say_warning(const struct request *about, const char *format, ...);
+// Belongs to the message before it, and is hidden if that was.
+PRINTF_LIKE(1, 2) void say_note(const char *format, ...);
+
+// The "errors" and "warnings" of a result.
+void say_outcome(const struct request *about, const struct probegen_record *result);
+// Also frees the error.
+void say_failure(const struct request *about, struct probegen_error *error);
+
+// Only on a terminal, and only once a run has lasted a while.
+void show_progress(size_t done, size_t total);
+void clear_progress(void);
+
+#endif

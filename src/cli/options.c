@@ -1,0 +1,379 @@
+#include "cli/options.h"
+
+#include <argp.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/output.h"
+
+enum {
+	DEFAULT_CALL_GRAPH_BYTES = 1024
+};
+
+enum {
+	KEY_SYMFS = 0x100,
+	KEY_CONFIG,
+	KEY_KERNEL_VERSION,
+	KEY_FROM_FILE,
+	KEY_RANGE,
+	KEY_EXTERNS,
+	KEY_FILTER,
+	KEY_INFO,
+	KEY_REGISTERS,
+	KEY_CHECK,
+	KEY_FORMAT,
+	KEY_BOOTCONFIG,
+	KEY_GROUP,
+	KEY_CALL_GRAPH,
+	KEY_KEEP_GOING,
+	KEY_STRICT,
+	KEY_NO_INLINES,
+	KEY_MAX_PROBES,
+	KEY_VERSION,
+};
+
+const char *const format_names[FORMAT_COUNT] = {
+	[FORMAT_KPROBE] = "kprobe",	    [FORMAT_JSON] = "json",	  [FORMAT_SH] = "sh",
+	[FORMAT_BOOTCONFIG] = "bootconfig", [FORMAT_CMDLINE] = "cmdline",
+};
+
+static const struct argp_option option_table[] = {
+	{NULL, 0, NULL, 0, "Inputs:", 1},
+	{"vmlinux", 'k', "FILE", 0, "The target's kernel, as an ELF file", 0},
+	{"module", 'm', "FILE", 0, "A module, for the specs after it", 0},
+	{"source", 's', "DIR", 0, "The kernel's source, for -L and patterns", 0},
+	{"symfs", KEY_SYMFS, "DIR", 0, "Look for separate debug files under DIR", 0},
+	{"config", KEY_CONFIG, "FILE", 0, "The kernel's .config", 0},
+	{"kernel-version", KEY_KERNEL_VERSION, "X.Y", 0, "Write for that version of Linux", 0},
+
+	{NULL, 0, NULL, 0, "Actions (one a run):", 2},
+	{"definition", 'D', "SPEC", 0, "Print the lines of SPEC; repeatable", 0},
+	{"from-file", KEY_FROM_FILE, "FILE", 0, "Likewise for each line of FILE (- for stdin)", 0},
+	{"vars", 'V', "POINT", 0, "List the variables at POINT; repeatable", 0},
+	{"line", 'L', "RANGE", 0, "Show which source lines can be probed", 0},
+	{"funcs", 'F', "FILTER", OPTION_ARG_OPTIONAL, "List the functions that can be probed", 0},
+	{"info", KEY_INFO, NULL, 0, "Show what is known of the images, and how", 0},
+	{"registers", KEY_REGISTERS, NULL, 0, "List the registers that a probe can fetch", 0},
+	{"check", KEY_CHECK, "FILE", 0, "Say which lines of FILE the kernel would refuse", 0},
+
+	{NULL, 0, NULL, 0, "Listings:", 3},
+	{"range", KEY_RANGE, NULL, 0, "With -V: show where each variable lives", 0},
+	{"externs", KEY_EXTERNS, NULL, 0, "With -V: list global variables too", 0},
+	{"filter", KEY_FILTER, "EXPR", 0, "With -V or -F: globs joined by !, &, | and ()", 0},
+
+	{NULL, 0, NULL, 0, "Output:", 4},
+	{"format", KEY_FORMAT, "FORMAT", 0, "kprobe (default), json, sh, bootconfig or cmdline", 0},
+	{"bootconfig", KEY_BOOTCONFIG, NULL, 0, "The same as --format=bootconfig", 0},
+	{"group", KEY_GROUP, "NAME", 0, "The events' group (default: probe)", 0},
+	{"call-graph", KEY_CALL_GRAPH, "BYTES", OPTION_ARG_OPTIONAL,
+	 "Record BYTES of stack (default: 1024) for call chains", 0},
+
+	{NULL, 0, NULL, 0, "Policy:", 5},
+	{"keep-going", KEY_KEEP_GOING, NULL, 0, "Print the good specs although some fail", 0},
+	{"strict", KEY_STRICT, NULL, 0, "Make every warning an error", 0},
+	{"no-inlines", KEY_NO_INLINES, NULL, 0, "Leave out inlined copies", 0},
+	{"max-probes", KEY_MAX_PROBES, "N", 0, "Fail a spec of over N lines (default: 4096)", 0},
+	{"verbose", 'v', NULL, 0, "List the places behind each message", 0},
+	{"quiet", 'q', NULL, 0, "Show errors only", 0},
+
+	{"help", 'h', NULL, 0, "Show this help", -1},
+	{"usage", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN, NULL, 0},
+	{"version", KEY_VERSION, NULL, 0, "Show the version", 0},
+	{0},
+};
+
+static const char help_text[] =
+	"Print kprobe_events lines for another machine, from its vmlinux or modules."
+	"\v"
+	"SPEC is [[GROUP:]EVENT=]POINT [[NAME=]VALUE[:TYPE]]..., as for perf probe:\n"
+	"  probegen -k vmlinux -D 'do_sys_open $params'\n"
+	"  probegen -k vmlinux -D 'vfs_read%return $retval' --format=sh | ssh board sh\n"
+	"\n"
+	"Exit status: 0 done; 1 a spec or checked line failed; 2 bad usage or file.\n"
+	"See probegen(1).";
+
+void usage_error(const char *advice, const char *format, ...)
+{
+	va_list arguments;
+	char message[BUFSIZ];
+
+	va_start(arguments, format);
+	vsnprintf(message, sizeof(message), format, arguments);
+	va_end(arguments);
+	say_error(NULL, "%s", message);
+	say_note("%s", advice ? advice : "see 'probegen --help'");
+	_Exit(EXIT_UNUSABLE);
+}
+
+__attribute__((noreturn)) static void answer(const char *text)
+{
+	_Exit(output_write(text, strlen(text)) && output_close() ? EXIT_DONE : EXIT_UNUSABLE);
+}
+
+static char *help(struct argp_state *state)
+{
+	struct buffer text;
+
+	buffer_open(&text);
+	argp_help(state->root_argp, text.stream, ARGP_HELP_STD_HELP & ~ARGP_HELP_EXIT_OK,
+		  state->name);
+	return buffer_close(&text);
+}
+
+static size_t parse_count(const char *option, const char *text)
+{
+	char *end;
+	uintmax_t count = strtoumax(text, &end, strncmp(text, "0x", 2) == 0 ? 16 : 10);
+
+	if (*text < '0' || *text > '9' || *end || count == 0 || count > INT32_MAX)
+		usage_error(NULL, "%s takes a number from 1 to %d, not '%s'", option, INT32_MAX,
+			    text);
+	return (size_t)count;
+}
+
+static enum format parse_format(const char *name)
+{
+	for (enum format format = 0; format < FORMAT_COUNT; format++) {
+		if (strcmp(name, format_names[format]) == 0)
+			return format;
+	}
+	usage_error("the formats are kprobe, json, sh, bootconfig and cmdline",
+		    "there is no format '%s'", name);
+}
+
+const char *last_module(const struct options *options)
+{
+	size_t count = options->session.module_count;
+	return count ? options->modules[count - 1] : NULL;
+}
+
+static void add_module(struct options *options, const char *path)
+{
+	if (!strpbrk(path, "/.") && access(path, F_OK) != 0)
+		usage_error(
+			"give the path of the module's .ko file",
+			"there is no file '%s', and only a running kernel knows a module by name",
+			path);
+	options->modules = grow(options->modules, options->session.module_count, sizeof(path));
+	options->modules[options->session.module_count++] = path;
+	options->session.modules = options->modules;
+}
+
+// As in perf, a name passes if any filter takes it.
+static void add_filter(struct options *options, const char *filter)
+{
+	char *earlier = options->filter;
+
+	options->filter =
+		earlier ? format_text("%s | %s", earlier, filter) : format_text("%s", filter);
+	free(earlier);
+}
+
+static void choose(struct options *options, enum action action, const char *option)
+{
+	if (options->action != ACTION_NONE && options->action != action)
+		usage_error("a run has one action", "%s cannot be used with %s", option,
+			    options->action_option);
+	options->action = action;
+	options->action_option = option;
+}
+
+static void add_operand(struct options *options, const char *text, bool is_file)
+{
+	options->operands = grow(options->operands, options->operand_count, sizeof(struct operand));
+	options->operands[options->operand_count++] =
+		(struct operand){text, is_file, last_module(options)};
+}
+
+static void set_verbosity(struct options *options, enum verbosity verbosity)
+{
+	if (options->verbosity != NORMAL && options->verbosity != verbosity)
+		usage_error(NULL, "--verbose cannot be used with --quiet");
+	options->verbosity = verbosity;
+}
+
+static void check_modules(const struct options *options)
+{
+	if (options->action != ACTION_DEFINE && options->action != ACTION_VARIABLES)
+		return;
+	if (options->operands[options->operand_count - 1].module != last_module(options))
+		usage_error("--module applies to the specs after it, so put it first",
+			    "nothing follows --module %s", last_module(options));
+	if (!options->operands[0].module && !options->session.vmlinux)
+		usage_error("--module applies to the specs after it; the others need --vmlinux",
+			    "'%s' comes before any --module", options->operands[0].text);
+}
+
+static void check_whole(const struct options *options)
+{
+	if (options->action == ACTION_NONE)
+		usage_error("try: probegen --vmlinux FILE --definition 'do_sys_open $params', "
+			    "or see 'probegen --help'",
+			    "no action was given");
+	if (!options->session.vmlinux && !options->session.module_count)
+		usage_error("name the target's kernel with --vmlinux FILE, or a module with "
+			    "--module FILE; probegen never reads the running kernel",
+			    "no vmlinux or module was given");
+	check_modules(options);
+}
+
+// getopt takes an optional argument only when it is attached; perf also takes the next word.
+static const char *optional_word(struct argp_state *state, const char *attached)
+{
+	if (attached || state->next >= state->argc || state->argv[state->next][0] == '-')
+		return attached;
+	return state->argv[state->next++];
+}
+
+static bool parse_action(int key, const char *argument, struct argp_state *state)
+{
+	static const struct {
+		int key;
+		enum action action;
+		const char *option;
+		bool takes_file;
+	} actions[] = {
+		{'D', ACTION_DEFINE, "--definition", false},
+		{KEY_FROM_FILE, ACTION_DEFINE, "--from-file", true},
+		{'V', ACTION_VARIABLES, "--vars", false},
+		{'L', ACTION_LINES, "--line", false},
+		{'F', ACTION_FUNCTIONS, "--funcs", false},
+		{KEY_INFO, ACTION_INFO, "--info", false},
+		{KEY_REGISTERS, ACTION_REGISTERS, "--registers", false},
+		{KEY_CHECK, ACTION_CHECK, "--check", true},
+	};
+	struct options *options = state->input;
+
+	for (size_t i = 0; i < COUNT_OF(actions); i++) {
+		if (actions[i].key != key)
+			continue;
+		choose(options, actions[i].action, actions[i].option);
+		if (key == 'F')
+			argument = optional_word(state, argument);
+		if (argument && key == 'F')
+			add_filter(options, argument);
+		else if (argument)
+			add_operand(options, argument, actions[i].takes_file);
+		return true;
+	}
+	return false;
+}
+
+static bool parse_session_option(int key, const char *argument, struct probegen_options *session)
+{
+	switch (key) {
+	case 'k':
+		if (session->vmlinux && strcmp(session->vmlinux, argument) != 0)
+			usage_error("run probegen once for each kernel",
+				    "--vmlinux is given twice");
+		session->vmlinux = argument;
+		return true;
+	case 's':
+		session->source_dir = argument;
+		return true;
+	case KEY_SYMFS:
+		session->symfs = argument;
+		return true;
+	case KEY_CONFIG:
+		session->config = argument;
+		return true;
+	case KEY_KERNEL_VERSION:
+		session->kernel_version = argument;
+		return true;
+	case KEY_GROUP:
+		session->group = argument;
+		return true;
+	case KEY_CALL_GRAPH:
+		session->call_graph_bytes =
+			argument ? parse_count("--call-graph", argument) : DEFAULT_CALL_GRAPH_BYTES;
+		return true;
+	case KEY_MAX_PROBES:
+		session->max_probes = parse_count("--max-probes", argument);
+		return true;
+	case KEY_STRICT:
+		session->flags |= PROBEGEN_STRICT;
+		return true;
+	case KEY_NO_INLINES:
+		session->flags |= PROBEGEN_NO_INLINES;
+		return true;
+	default:
+		return false;
+	}
+}
+
+static error_t parse_option(int key, char *argument, struct argp_state *state)
+{
+	struct options *options = state->input;
+
+	switch (key) {
+	case 'm':
+		add_module(options, argument);
+		return 0;
+	case KEY_RANGE:
+		options->variable_flags |= PROBEGEN_WITH_RANGES;
+		return 0;
+	case KEY_EXTERNS:
+		options->variable_flags |= PROBEGEN_WITH_EXTERNS;
+		return 0;
+	case KEY_FILTER:
+		add_filter(options, argument);
+		return 0;
+	case KEY_FORMAT:
+		options->format = parse_format(argument);
+		return 0;
+	case KEY_BOOTCONFIG:
+		options->format = FORMAT_BOOTCONFIG;
+		return 0;
+	case KEY_KEEP_GOING:
+		options->keeps_going = true;
+		return 0;
+	case 'v':
+	case 'q':
+		set_verbosity(options, key == 'v' ? VERBOSE : QUIET);
+		return 0;
+	case 'h':
+		answer(help(state));
+	case KEY_VERSION:
+		answer(format_text("probegen %s\n", probegen_version()));
+	case ARGP_KEY_ARG:
+		usage_error("a spec is one quoted word after --definition: -D 'vfs_read count'",
+			    "unexpected argument '%s'", argument);
+	case ARGP_KEY_END:
+		check_whole(options);
+		return 0;
+	default:
+		return parse_action(key, argument, state) ||
+				       parse_session_option(key, argument, &options->session)
+			       ? 0
+			       : ARGP_ERR_UNKNOWN;
+	}
+}
+
+void options_parse(int argc, char **argv, struct options *ret)
+{
+	static char name[] = "probegen";
+	static const struct argp_child children[] = {{.argp = &perf_argp}, {0}};
+	static const struct argp argp = {
+		.options = option_table,
+		.parser = parse_option,
+		.doc = help_text,
+		.children = children,
+	};
+
+	*ret = (struct options){.session.size = sizeof(ret->session)};
+	// getopt begins its messages with it.
+	argv[0] = name;
+	argp_err_exit_status = EXIT_UNUSABLE;
+	if (argp_parse(&argp, argc, argv, ARGP_IN_ORDER | ARGP_NO_HELP, NULL, ret) != 0)
+		out_of_memory();
+}
+
+void options_free(struct options *options)
+{
+	free(options->operands);
+	free(options->modules);
+	free(options->filter);
+}

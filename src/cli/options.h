@@ -1,0 +1,69 @@
+// The command line.
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "cli/messages.h"
+
+enum action {
+	ACTION_NONE,
+	ACTION_DEFINE,
+	ACTION_VARIABLES,
+	ACTION_LINES,
+	ACTION_FUNCTIONS,
+	ACTION_INFO,
+	ACTION_REGISTERS,
+	ACTION_CHECK,
+	ACTION_COUNT
+};
+
+enum format {
+	FORMAT_KPROBE,
+	FORMAT_JSON,
+	FORMAT_SH,
+	FORMAT_BOOTCONFIG,
+	FORMAT_CMDLINE,
+	FORMAT_COUNT
+};
+
+// The argument of an action's option: a spec, point or range, or a file of them.
+struct operand {
+	const char *text;
+	bool is_file;
+	// The path given to the last -m before it, or NULL.
+	const char *module;
+};
+
+struct options {
+	struct probegen_options session;
+	enum action action;
+	// The option that chose the action, for messages.
+	const char *action_option;
+	enum format format;
+	struct operand *operands;
+	size_t operand_count;
+	// What `session.modules` points to.
+	const char **modules;
+	// All filters, joined; NULL for the default.
+	char *filter;
+	// A set of enum probegen_variable_flags.
+	unsigned variable_flags;
+	enum verbosity verbosity;
+	bool keeps_going;
+};
+
+extern const char *const format_names[FORMAT_COUNT];
+
+// Ends the program after --help, --version or a usage error.
+void options_parse(int argc, char **argv, struct options *ret);
+void options_free(struct options *options);
+// The path given to the last -m, or NULL.
+const char *last_module(const struct options *options);
+
+// Ends the program. `advice` may be NULL.
+__attribute__((noreturn))
+PRINTF_LIKE(2, 3) void usage_error(const char *advice, const char *format, ...);
+
+// perf probe's other options, for argp: the harmless ones, and those that need a live kernel.
+extern const struct argp perf_argp;
+
+#endif

@@ -1,0 +1,41 @@
+// A printer writes the results of one action in one format.
+#ifndef CLI_PRINTER_H
+#define CLI_PRINTER_H
+
+#include "cli/options.h"
+
+struct run {
+	const struct options *options;
+	struct probegen_session *session;
+	// From probegen_describe().
+	struct probegen_record *images;
+	// Held back until the run ends, since a failure must leave stdout empty.
+	struct buffer output;
+	// How many results the printer has taken.
+	size_t printed;
+	// The printer's own, from `begin` to `end`.
+	void *state;
+};
+
+// Any function may be NULL.
+struct printer {
+	// What it needs in `images`: a set of enum probegen_describe_flags.
+	unsigned image_flags;
+	// It also gets the results that are not "ok".
+	bool takes_failures;
+	void (*begin)(struct run *run);
+	// False, after a message, for a result that the format cannot hold.
+	bool (*add)(struct run *run, const struct request *request,
+		    const struct probegen_record *result);
+	void (*end)(struct run *run);
+};
+
+// text.c
+extern const struct printer kprobe_printer, variables_printer, lines_printer, functions_printer,
+	info_printer, registers_printer, check_printer;
+extern const struct printer json_printer;
+extern const struct printer sh_printer;
+// boot.c
+extern const struct printer bootconfig_printer, cmdline_printer;
+
+#endif

@@ -1,0 +1,138 @@
+#include "cli/requests.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/messages.h"
+
+enum {
+	MAX_FILE_MIB = 64,
+	MAX_LINES = 1000000,
+	MAX_LINE_LENGTH = 65536,
+};
+
+static const char blanks[] = " \t\f\v";
+static const char byte_order_mark[] = "\xef\xbb\xbf";
+
+void requests_add(struct requests *requests, struct request request)
+{
+	requests->items = grow(requests->items, requests->count, sizeof(request));
+	requests->items[requests->count++] = request;
+}
+
+static bool refuse_binary(const char *name, const char *bytes, size_t length)
+{
+	bool is_utf16 =
+		length >= 4 &&
+		(memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0 ||
+		 (!bytes[0] == !bytes[2] && !bytes[1] == !bytes[3] && !bytes[0] != !bytes[1]));
+
+	if (is_utf16) {
+		say_error(NULL, "%s is in UTF-16", name);
+		say_note("save it as UTF-8, or convert it with: iconv -f UTF-16 -t UTF-8");
+	} else {
+		say_error(NULL, "%s is not a text file: it holds a NUL byte", name);
+	}
+	return false;
+}
+
+static bool read_text(FILE *file, const char *name, struct buffer *text)
+{
+	char block[BUFSIZ];
+	size_t length;
+
+	while ((length = fread(block, 1, sizeof(block), file)) > 0 && !ferror(file)) {
+		fwrite(block, 1, length, text->stream);
+		buffer_sync(text);
+		if (memchr(block, '\0', length))
+			return refuse_binary(name, text->text, text->length);
+		if (text->length > (size_t)MAX_FILE_MIB << 20) {
+			say_error(NULL, "%s is larger than the limit of %d MiB", name,
+				  MAX_FILE_MIB);
+			return false;
+		}
+	}
+	if (ferror(file)) {
+		say_error(NULL, "cannot read %s: %s", name, strerror(errno));
+		return false;
+	}
+	return true;
+}
+
+// Ends the line at `*rest` and steps over it. LF, CRLF and CR all end a line.
+static char *take_line(char **rest)
+{
+	char *line = *rest, *end = line + strcspn(line, "\r\n");
+
+	*rest = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
+	*end = '\0';
+	// On any line, since files are joined with cat.
+	if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
+		line += strlen(byte_order_mark);
+	return line;
+}
+
+// A comment begins with a word that begins with '#'.
+static char *trim_spec(char *line)
+{
+	char *start = line + strspn(line, blanks), *end = start;
+
+	for (char *word = start; *word && *word != '#'; word = end + strspn(end, blanks))
+		end = word + strcspn(word, blanks);
+	*end = '\0';
+	return start;
+}
+
+static bool add_lines(struct requests *requests, char *rest, enum file_kind kind,
+		      struct request request)
+{
+	for (request.line = 1; *rest; request.line++) {
+		char *line = take_line(&rest);
+
+		if (request.line > MAX_LINES) {
+			say_error(NULL, "%s has more than the limit of %d lines", request.file,
+				  MAX_LINES);
+			return false;
+		}
+		if (strlen(line) > MAX_LINE_LENGTH) {
+			say_error(NULL, "%s:%zu: the line is longer than the limit of %d bytes",
+				  request.file, request.line, MAX_LINE_LENGTH);
+			return false;
+		}
+		request.text = kind == SPEC_FILE ? trim_spec(line) : line;
+		if (*request.text)
+			requests_add(requests, request);
+	}
+	return true;
+}
+
+bool requests_read(struct requests *requests, const char *path, enum file_kind kind,
+		   const char *module)
+{
+	bool is_stdin = strcmp(path, "-") == 0;
+	const struct request origin = {.module = module, .file = is_stdin ? "<stdin>" : path};
+	FILE *file = is_stdin ? stdin : fopen(path, "r");
+	struct buffer text;
+
+	if (!file) {
+		say_error(NULL, "cannot read %s: %s", path, strerror(errno));
+		return false;
+	}
+	buffer_open(&text);
+	bool is_read = read_text(file, origin.file, &text);
+	if (!is_stdin)
+		fclose(file);
+
+	requests->contents = grow(requests->contents, requests->file_count, sizeof(char *));
+	requests->contents[requests->file_count++] = buffer_close(&text);
+	return is_read && add_lines(requests, text.text, kind, origin);
+}
+
+void requests_free(struct requests *requests)
+{
+	for (size_t i = 0; i < requests->file_count; i++)
+		free(requests->contents[i]);
+	free(requests->contents);
+	free(requests->items);
+}

@@ -1,0 +1,38 @@
+// The specs, points or lines that a run works through, from arguments and files.
+#ifndef CLI_REQUESTS_H
+#define CLI_REQUESTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct request {
+	const char *text;
+	// The path of the module that it is about; NULL for the vmlinux.
+	const char *module;
+	// Where it was read; NULL and 0 for an argument.
+	const char *file;
+	size_t line;
+};
+
+struct requests {
+	struct request *items;
+	size_t count;
+	// The contents of the files, which the items point into.
+	char **contents;
+	size_t file_count;
+};
+
+enum file_kind {
+	// Comments and the blanks around a spec are removed.
+	SPEC_FILE,
+	// Lines stay as they are, since the kernel counts every character.
+	EVENTS_FILE
+};
+
+void requests_add(struct requests *requests, struct request request);
+// Adds the lines of a file, "-" being stdin. False, after a message, if it cannot be used.
+bool requests_read(struct requests *requests, const char *path, enum file_kind kind,
+		   const char *module);
+void requests_free(struct requests *requests);
+
+#endif

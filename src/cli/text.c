@@ -1,0 +1,178 @@
+// The default format of each action. Those that perf probe has are laid out as it does.
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/printer.h"
+
+static void print_texts(FILE *stream, const struct probegen_record *list)
+{
+	for_each_item (item, list)
+		fprintf(stream, "%s\n", probegen_record_text(item));
+}
+
+static bool add_definitions(struct run *run, const struct request *request,
+			    const struct probegen_record *result)
+{
+	(void)request;
+	print_texts(run->output.stream, field(result, "lines"));
+	return true;
+}
+
+const struct printer kprobe_printer = {.add = add_definitions};
+
+static bool add_functions(struct run *run, const struct request *request,
+			  const struct probegen_record *result)
+{
+	(void)request;
+	print_texts(run->output.stream, field(result, "functions"));
+	return true;
+}
+
+const struct printer functions_printer = {.add = add_functions};
+
+static void print_ranges(FILE *stream, const struct probegen_record *variable)
+{
+	const struct probegen_record *ranges = field(variable, "ranges");
+
+	if (!ranges)
+		return;
+	fprintf(stream, "\t@<%s+[", text_of(variable, "range_symbol"));
+	for_each_item (range, ranges)
+		fprintf(stream, "%s%zu-%zu", range == probegen_record_at(ranges, 0) ? "" : ",",
+			number_of(range, "start"), number_of(range, "end"));
+	fputs("]>", stream);
+}
+
+// Prints the variables that are, or else those that are not, available. Returns how many.
+static size_t print_variables(struct run *run, const struct probegen_record *place,
+			      bool is_available)
+{
+	FILE *stream = run->output.stream;
+	bool has_ranges = run->options->variable_flags & PROBEGEN_WITH_RANGES;
+	bool is_verbose = run->options->verbosity == VERBOSE;
+	size_t count = 0;
+
+	for_each_item (variable, field(place, "variables")) {
+		if (is_set(variable, "is_available") != is_available ||
+		    !(is_available || is_verbose || field(variable, "ranges")))
+			continue;
+		const char *mark = !is_available ? "[INV]\t" : has_ranges ? "[VAL]\t" : "";
+		fprintf(stream, "\t\t%s%s\t%s", mark, text_of(variable, "type"),
+			text_of(variable, "name"));
+		print_ranges(stream, variable);
+		if (!is_available && is_verbose)
+			fprintf(stream, "\t(%s)", text_of(field(variable, "why_not"), "message"));
+		fputc('\n', stream);
+		count++;
+	}
+	return count;
+}
+
+static bool add_variables(struct run *run, const struct request *request,
+			  const struct probegen_record *result)
+{
+	FILE *stream = run->output.stream;
+
+	(void)request;
+	fprintf(stream, "Available variables at %s\n", text_of(result, "title"));
+	for_each_item (place, field(result, "places")) {
+		fprintf(stream, "\t@<%s>\n", text_of(field(place, "position"), "label"));
+		// perf sorts the lines as text, which puts [INV] before [VAL].
+		size_t count = print_variables(run, place, false);
+		if (count + print_variables(run, place, true) == 0)
+			fputs("\t\t(No matched variables)\n", stream);
+	}
+	return true;
+}
+
+const struct printer variables_printer = {.add = add_variables};
+
+static bool add_lines(struct run *run, const struct request *request,
+		      const struct probegen_record *result)
+{
+	FILE *stream = run->output.stream;
+	const char *function = text_of(result, "function");
+	size_t base = number_of(result, "base");
+
+	(void)request;
+	fprintf(stream, "<%s%s%s:%zu>\n", function ? function : "", function ? "@" : "",
+		text_of(result, "file"), number_of(result, "first") - base);
+	for_each_item (line, field(result, "lines")) {
+		const char *text = text_of(line, "text");
+
+		if (is_set(line, "can_be_probed"))
+			fprintf(stream, "%7zu", number_of(line, "number") - base);
+		else
+			fprintf(stream, "%7s", "");
+		fprintf(stream, "%s%s\n", text ? "  " : "", text ? text : "");
+	}
+	return true;
+}
+
+const struct printer lines_printer = {.add = add_lines};
+
+// `evidence` may be NULL.
+static void print_fact(FILE *stream, const char *subject, const char *value, const char *evidence)
+{
+	enum {
+		VALUE_COLUMN = 24
+	};
+	int used = fprintf(stream, "%s: ", subject);
+
+	fprintf(stream, "%*s%s", used < VALUE_COLUMN ? VALUE_COLUMN - used : 0, "",
+		value ? value : "none");
+	if (evidence && *evidence)
+		fprintf(stream, " (%s)", evidence);
+	fputc('\n', stream);
+}
+
+static void print_image(FILE *stream, const struct probegen_record *image)
+{
+	char *machine = format_text("%s, %zu-bit, %s-endian", text_of(image, "architecture"),
+				    number_of(image, "bits"), text_of(image, "byte_order"));
+
+	print_fact(stream, "file", text_of(image, "path"), NULL);
+	if (field(image, "module"))
+		print_fact(stream, "module", text_of(image, "module"), NULL);
+	print_fact(stream, "architecture", machine, NULL);
+	print_fact(stream, "release", text_of(image, "release"), NULL);
+	print_fact(stream, "build ID", text_of(image, "build_id"), NULL);
+	print_fact(stream, "debug info", text_of(image, "debug_info"), NULL);
+	for_each_item (finding, field(image, "findings"))
+		print_fact(stream, text_of(finding, "subject"), text_of(finding, "value"),
+			   text_of(finding, "evidence"));
+	free(machine);
+}
+
+static void print_info(struct run *run)
+{
+	for_each_item (image, run->images) {
+		if (image != probegen_record_at(run->images, 0))
+			fputc('\n', run->output.stream);
+		print_image(run->output.stream, image);
+	}
+}
+
+const struct printer info_printer = {.end = print_info};
+
+// All the images of a run have the same registers.
+static void print_registers(struct run *run)
+{
+	FILE *stream = run->output.stream;
+
+	for_each_item (entry, field(probegen_record_at(run->images, 0), "registers")) {
+		if (field(entry, "dwarf"))
+			fprintf(stream, "%zu", number_of(entry, "dwarf"));
+		else
+			fputc('-', stream);
+		fprintf(stream, "\t%s", text_of(entry, "name"));
+		if (field(entry, "role"))
+			fprintf(stream, "\t%s", text_of(entry, "role"));
+		fputc('\n', stream);
+	}
+}
+
+const struct printer registers_printer = {.end = print_registers};
+
+// The messages and the exit status say it all.
+const struct printer check_printer = {0};
