@@ -21,7 +21,8 @@ enum pg_point_kind {
 
 struct pg_point {
 	enum pg_point_kind kind;
-	// NULL where the form has none. Backslashes are removed.
+	// NULL where the form has none. Backslashes are removed, but for those that make a glob
+	// character of the pattern stand for itself.
 	const char *function, *file, *pattern;
 	bool function_is_glob;
 	uint64_t number;

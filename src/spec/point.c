@@ -1,0 +1,293 @@
+// Probe points and line ranges.
+#include "spec/parts.h"
+
+enum {
+	LARGEST_LINE = INT32_MAX
+};
+
+static const char separators[] = ";:+@%#";
+static const char glob_characters[] = "*?[]\\";
+
+size_t pg_unescaped_length(const char *text, const char *stops)
+{
+	size_t length = 0;
+
+	while (!pg_ends_word(text[length]) && !strchr(stops, text[length]))
+		length += text[length] == '\\' && text[length + 1] ? 2 : 1;
+	return length;
+}
+
+// Drops each backslash, but for those that protect one of `kept`.
+static const char *unescape(const struct pg_cursor *cursor, struct pg_span span, const char *kept)
+{
+	const char *text = cursor->text + span.start;
+	char *result = pg_new_array(cursor->arena, char, span.length + 1);
+	size_t length = 0;
+
+	for (size_t i = 0; i < span.length; i++) {
+		if (text[i] == '\\' && i + 1 < span.length && strchr(kept, text[++i]))
+			result[length++] = '\\';
+		result[length++] = text[i];
+	}
+	return result;
+}
+
+static struct pg_span take_part(struct pg_cursor *cursor, const char *stops)
+{
+	size_t start = cursor->position;
+
+	cursor->position += pg_unescaped_length(pg_cursor_rest(cursor), stops);
+	return pg_span_since(cursor, start);
+}
+
+static struct pg_error *parse_file(struct pg_cursor *cursor, const char *stops,
+				   struct pg_point *point)
+{
+	point->file_span = take_part(cursor, stops);
+	if (point->file_span.length == 0)
+		return pg_expected(cursor, "a file name");
+	point->file = unescape(cursor, point->file_span, "");
+	return NULL;
+}
+
+static struct pg_error *bad_function(const struct pg_cursor *cursor, const struct pg_point *point)
+{
+	struct pg_error *error = pg_syntax_error(cursor, point->function_span,
+						 "'%s' is not a function name", point->function);
+
+	if (pg_is_digit(point->function[0]))
+		return pg_error_note(error, "an address begins with 0x");
+	if (strchr(point->function, '('))
+		return pg_error_note(error, "write the bare name, then its arguments after blanks");
+	if (strchr(point->function, '/'))
+		return pg_error_note(error,
+				     "a file goes with a line or pattern, as in fs/open.c:120, "
+				     "or after a function and '@'");
+	return error;
+}
+
+static struct pg_error *parse_function(struct pg_cursor *cursor, struct pg_point *point)
+{
+	point->function_span = take_part(cursor, separators);
+	if (point->function_span.length == 0)
+		return pg_expected(cursor, "a function, a file and line, or an address");
+	point->function = unescape(cursor, point->function_span, "");
+	point->function_is_glob = strpbrk(point->function, "*?[") != NULL;
+
+	const char *others = point->function_is_glob ? ".$*?[]!^-" : ".$";
+	for (const char *c = point->function; *c; c++) {
+		if (!pg_continues_name(*c) && !strchr(others, *c))
+			return bad_function(cursor, point);
+	}
+	return pg_is_digit(point->function[0]) ? bad_function(cursor, point) : NULL;
+}
+
+// A pattern ends at the first blank outside brackets. As a fragment of source it may leave a
+// bracket open, as in "f(a*", and that one protects nothing.
+static size_t pattern_length(const char *text)
+{
+	size_t depth = 0;
+	size_t outside = 0;
+	size_t i = 0;
+
+	for (; text[i] && (depth > 0 || !pg_is_blank(text[i])); i++) {
+		if (depth == 0)
+			outside = i;
+		if (text[i] == '\\' && text[i + 1])
+			i++;
+		else if (text[i] == '(' || text[i] == '[')
+			depth++;
+		else if ((text[i] == ')' || text[i] == ']') && depth > 0)
+			depth--;
+	}
+	return depth == 0 ? i : outside + pg_unescaped_length(text + outside, "");
+}
+
+static struct pg_error *parse_pattern(struct pg_cursor *cursor, struct pg_point *point)
+{
+	struct pg_span span = {cursor->position, pattern_length(pg_cursor_rest(cursor))};
+
+	if (span.length == 0)
+		return pg_expected(cursor, "a pattern of source text");
+	point->pattern = unescape(cursor, span, glob_characters);
+	cursor->position += span.length;
+	return NULL;
+}
+
+static struct pg_error *parse_line(struct pg_cursor *cursor, const struct pg_point *point,
+				   uint64_t *ret)
+{
+	bool is_name = pg_starts_name(pg_cursor_peek(cursor));
+	struct pg_error *error = pg_cursor_take_number(cursor, "a line number", LARGEST_LINE, ret);
+
+	if (is_name && point->function)
+		pg_error_note(error,
+			      "for a function of a module, give the .ko file with -m and the "
+			      "function by its bare name");
+	return error;
+}
+
+// The cursor is at one of ";:+%".
+static struct pg_error *parse_suffix(struct pg_cursor *cursor, struct pg_point *point)
+{
+	switch (cursor->text[cursor->position++]) {
+	case ';':
+		point->kind = PG_POINT_PATTERN;
+		return parse_pattern(cursor, point);
+	case ':':
+		point->kind = PG_POINT_LINE;
+		return parse_line(cursor, point, &point->number);
+	case '+':
+		point->kind = PG_POINT_OFFSET;
+		return pg_cursor_take_number(cursor, "an offset", UINT64_MAX, &point->number);
+	default:
+		point->kind = PG_POINT_RETURN;
+		return pg_cursor_take_keyword(cursor, "return") ? NULL
+								: pg_expected(cursor, "'return'");
+	}
+}
+
+static struct pg_error *parse_suffixes(struct pg_cursor *cursor, struct pg_point *point)
+{
+	for (char next; !pg_ends_word(next = pg_cursor_peek(cursor));) {
+		size_t start = cursor->position;
+
+		if (!point->file && pg_cursor_take(cursor, "@")) {
+			PG_TRY(parse_file(cursor, separators, point));
+		} else if (!strchr(";:+%", next)) {
+			struct pg_error *error = pg_expected(cursor, "the end of the probe point");
+			if (next == '/' && point->kind == PG_POINT_OFFSET)
+				pg_error_note(error,
+					      "leave out the size that an oops prints after '/'");
+			return error;
+		} else if (point->kind != PG_POINT_ENTRY) {
+			return pg_syntax_error(cursor, take_part(cursor, ""),
+					       "a probe point takes only one of a line, an offset, "
+					       "a pattern and %%return");
+		} else {
+			PG_TRY(parse_suffix(cursor, point));
+			point->suffix_span = pg_span_since(cursor, start);
+		}
+	}
+	return NULL;
+}
+
+// A dot can be part of a function's name too, so a file needs its line or pattern right after it.
+static bool starts_with_file(const char *text)
+{
+	size_t length = pg_unescaped_length(text, separators);
+	return (text[length] == ':' || text[length] == ';') && memchr(text, '.', length);
+}
+
+static bool starts_with_marker(const char *text)
+{
+	size_t length = pg_unescaped_length(text, separators);
+
+	if (pg_starts_with(text, "sdt_"))
+		return text[length] == ':' && pg_starts_name(text[length + 1]);
+	return text[0] == '%' && !pg_starts_with(text, "%return");
+}
+
+static struct pg_error *parse_address(struct pg_cursor *cursor, struct pg_point *point)
+{
+	point->kind = PG_POINT_ADDRESS;
+	PG_TRY(pg_cursor_take_number(cursor, "an address", UINT64_MAX, &point->number));
+	if (!pg_ends_word(pg_cursor_peek(cursor)))
+		return pg_syntax_error(
+			cursor, take_part(cursor, ""),
+			"an address takes no file, line, offset, pattern or %%return");
+	return NULL;
+}
+
+static struct pg_error *parse_named_point(struct pg_cursor *cursor, struct pg_point *point)
+{
+	if (starts_with_file(pg_cursor_rest(cursor)))
+		PG_TRY(parse_file(cursor, separators, point));
+	else if (pg_cursor_peek(cursor) != '@')
+		PG_TRY(parse_function(cursor, point));
+	PG_TRY(parse_suffixes(cursor, point));
+
+	if (point->function || point->kind == PG_POINT_PATTERN)
+		return NULL;
+	if (point->kind != PG_POINT_LINE)
+		return pg_syntax_error(cursor, point->file_span,
+				       "a file needs a function, a line or a pattern");
+	if (point->number == 0)
+		return pg_syntax_error(cursor, point->suffix_span,
+				       "the lines of a file count from 1");
+	return NULL;
+}
+
+struct pg_error *pg_parse_point(struct pg_cursor *cursor, struct pg_point *ret)
+{
+	const char *text = pg_cursor_rest(cursor);
+	size_t start = cursor->position;
+
+	if (starts_with_marker(text))
+		return pg_error_note(
+			pg_syntax_error(
+				cursor, take_part(cursor, ""),
+				"SDT markers exist only in user space, which kprobes do not reach"),
+			"the kernel's own markers are tracepoints, under events/ in tracefs");
+	if ((pg_starts_with(text, "0x") || pg_starts_with(text, "0X")) && !starts_with_file(text))
+		PG_TRY(parse_address(cursor, ret));
+	else
+		PG_TRY(parse_named_point(cursor, ret));
+	ret->span = pg_span_since(cursor, start);
+	return NULL;
+}
+
+// N[+COUNT|-M]
+static struct pg_error *parse_lines(struct pg_cursor *cursor, struct pg_line_range *range)
+{
+	size_t start = cursor->position;
+	uint64_t count = 1;
+
+	PG_TRY(parse_line(cursor, &range->point, &range->first));
+	if (pg_cursor_take(cursor, "+")) {
+		PG_TRY(pg_cursor_take_number(cursor, "a count of lines", LARGEST_LINE, &count));
+		range->last = range->first + count - 1;
+	} else if (pg_cursor_take(cursor, "-")) {
+		PG_TRY(pg_cursor_take_number(cursor, "a line number", LARGEST_LINE, &range->last));
+	}
+	if (count == 0 || range->last < range->first)
+		return pg_syntax_error(cursor, pg_span_since(cursor, start),
+				       "the range ends before it begins");
+	return NULL;
+}
+
+// Here a file needs nothing after it, so any name with a dot or slash is one, unless '@' follows.
+static struct pg_error *parse_range_subject(struct pg_cursor *cursor, struct pg_point *point)
+{
+	const char *text = pg_cursor_rest(cursor);
+	size_t length = pg_unescaped_length(text, ":@");
+
+	if (text[length] != '@' && pg_unescaped_length(text, "./") < length)
+		return parse_file(cursor, ":", point);
+	PG_TRY(parse_function(cursor, point));
+	return pg_cursor_take(cursor, "@") ? parse_file(cursor, ":", point) : NULL;
+}
+
+struct pg_error *pg_line_range_parse(struct pg_arena *arena, const char *text,
+				     struct pg_line_range *ret)
+{
+	struct pg_line_range range = {.last = UINT64_MAX};
+	struct pg_cursor cursor;
+
+	PG_TRY(pg_cursor_start(arena, text, "line range", &cursor));
+	size_t start = cursor.position;
+	PG_TRY(parse_range_subject(&cursor, &range.point));
+
+	size_t suffix_start = cursor.position;
+	if (pg_cursor_take(&cursor, ":"))
+		PG_TRY(parse_lines(&cursor, &range));
+	range.point.suffix_span = pg_span_since(&cursor, suffix_start);
+	range.point.span = pg_span_since(&cursor, start);
+
+	pg_cursor_skip_blanks(&cursor);
+	if (pg_cursor_peek(&cursor))
+		return pg_error_note(pg_expected(&cursor, "the end of the line range"),
+				     "a range is FUNC[@FILE] or FILE, then :N, :N+COUNT or :N-M");
+	*ret = range;
+	return NULL;
+}

@@ -1,0 +1,150 @@
+// Arguments: [NAME=]VALUE[:TYPE][@user]
+#include "spec/parts.h"
+
+static const char user_suffix[] = "@user";
+
+static const struct {
+	const char *keyword;
+	enum pg_request_kind kind;
+} keywords[] = {
+	{"$params", PG_REQUEST_PARAMS},
+	{"$vars", PG_REQUEST_VARS},
+	{"$regs", PG_REQUEST_REGS},
+	{"$caller", PG_REQUEST_CALLER},
+};
+
+static struct pg_error *parse_name(struct pg_cursor *cursor, struct pg_request *request)
+{
+	const char *rest = pg_cursor_rest(cursor);
+	size_t length = strcspn(rest, "= \t([\"#");
+
+	if (rest[length] != '=')
+		return NULL;
+	request->name_span = (struct pg_span){cursor->position, length};
+	cursor->position += length + 1;
+	return pg_cursor_given_name(cursor, request->name_span, "an argument", &request->name);
+}
+
+static bool at_user_suffix(const struct pg_cursor *cursor)
+{
+	struct pg_cursor ahead = *cursor;
+	return pg_cursor_take(&ahead, user_suffix) &&
+	       (pg_ends_word(pg_cursor_peek(&ahead)) || pg_cursor_peek(&ahead) == ':');
+}
+
+// Whether the cursor is past the text of a raw fetch or a type.
+static bool at_end_of_part(const struct pg_cursor *cursor)
+{
+	char next = pg_cursor_peek(cursor);
+	return pg_ends_word(next) || next == ':' || next == '#' || at_user_suffix(cursor);
+}
+
+static struct pg_error *parse_raw(struct pg_cursor *cursor, struct pg_request *request)
+{
+	size_t start = cursor->position++;
+	int open_brackets = 0;
+	bool is_quoted = false;
+
+	for (char c; !pg_ends_word(c = pg_cursor_peek(cursor)) && c != '#' &&
+		     (is_quoted || !at_end_of_part(cursor));
+	     cursor->position++) {
+		if (c == '"')
+			is_quoted = !is_quoted;
+		else if (!is_quoted)
+			open_brackets += (c == '(') - (c == ')');
+	}
+	if (pg_is_blank(pg_cursor_peek(cursor)) && (is_quoted || open_brackets > 0))
+		return pg_error_note(pg_expected(cursor, is_quoted ? "'\"'" : "')'"),
+				     "the kernel ends a raw fetch at the first blank");
+	request->kind = PG_REQUEST_RAW;
+	request->raw = pg_cursor_copy(cursor, pg_span_since(cursor, start));
+	return NULL;
+}
+
+static struct pg_error *parse_value(struct pg_cursor *cursor, struct pg_request *request)
+{
+	struct pg_cursor ahead = *cursor;
+	char first = pg_cursor_peek(cursor);
+
+	for (size_t i = 0; i < ARRAY_SIZE(keywords); i++) {
+		if (pg_cursor_take_keyword(cursor, keywords[i].keyword)) {
+			request->kind = keywords[i].kind;
+			return NULL;
+		}
+	}
+	if (pg_cursor_take(&ahead, "->"))
+		return pg_error_note(pg_expected(cursor, "a variable"),
+				     "outside brackets, a blank begins the next argument");
+	if (first && strchr("%@+-\\$", first) && !pg_cursor_take_keyword(&ahead, "$retval"))
+		return parse_raw(cursor, request);
+
+	PG_TRY(pg_parse_term(cursor, &request->term));
+	request->kind =
+		pg_term_is_all_members(request->term) ? PG_REQUEST_MEMBERS : PG_REQUEST_TERM;
+	return NULL;
+}
+
+static struct pg_error *parse_type(struct pg_cursor *cursor, struct pg_request *request)
+{
+	size_t start = cursor->position;
+
+	while (!at_end_of_part(cursor))
+		cursor->position++;
+	request->type_span = pg_span_since(cursor, start);
+	if (request->type_span.length == 0)
+		return pg_expected(cursor, "a type such as u32, x64 or string");
+	request->type = pg_cursor_copy(cursor, request->type_span);
+	return NULL;
+}
+
+static struct pg_error *check_end(const struct pg_cursor *cursor)
+{
+	char next = pg_cursor_peek(cursor);
+
+	if (pg_ends_word(next))
+		return NULL;
+	struct pg_error *error = pg_expected(cursor, "the end of the argument");
+	if (next == ',')
+		return pg_error_note(error, "arguments are separated by blanks");
+	if (strchr("+-*/&|<>", next))
+		return pg_error_note(error, "a probe cannot do arithmetic");
+	return error;
+}
+
+static struct pg_error *check_fits_kind(const struct pg_cursor *cursor,
+					const struct pg_request *request)
+{
+	bool has_path = request->term || request->raw;
+	bool is_single = request->kind == PG_REQUEST_TERM || request->kind == PG_REQUEST_RAW ||
+			 request->kind == PG_REQUEST_CALLER;
+
+	if (!is_single && (request->name || request->type))
+		return pg_syntax_error(cursor,
+				       request->name ? request->name_span : request->type_span,
+				       "'%s' stands for several arguments, so it takes no %s",
+				       pg_cursor_copy(cursor, request->value_span),
+				       request->name ? "name" : "type");
+	if (!has_path && request->is_user)
+		return pg_syntax_error(cursor, request->span, "'%s' takes no %s",
+				       pg_cursor_copy(cursor, request->value_span), user_suffix);
+	return NULL;
+}
+
+struct pg_error *pg_parse_request(struct pg_cursor *cursor, struct pg_request *ret)
+{
+	size_t start = cursor->position;
+
+	PG_TRY(parse_name(cursor, ret));
+	size_t value_start = cursor->position;
+	PG_TRY(parse_value(cursor, ret));
+	ret->value_span = pg_span_since(cursor, value_start);
+
+	ret->is_user = pg_cursor_take_keyword(cursor, user_suffix);
+	if (pg_cursor_take(cursor, ":"))
+		PG_TRY(parse_type(cursor, ret));
+	if (!ret->is_user)
+		ret->is_user = pg_cursor_take_keyword(cursor, user_suffix);
+	ret->span = pg_span_since(cursor, start);
+	PG_TRY(check_end(cursor));
+	return check_fits_kind(cursor, ret);
+}

@@ -1,0 +1,49 @@
+#include "spec/spec.h"
+
+#include "spec/parts.h"
+
+// [[GROUP:]EVENT=]
+static struct pg_error *parse_event(struct pg_cursor *cursor, struct pg_spec *spec)
+{
+	const char *rest = pg_cursor_rest(cursor);
+	size_t length = pg_unescaped_length(rest, "=;@+%");
+
+	if (rest[length] != '=')
+		return NULL;
+
+	const char *colon = memchr(rest, ':', length);
+	size_t group_length = colon ? (size_t)(colon - rest) : 0;
+	size_t event_start = colon ? group_length + 1 : 0;
+
+	if (colon) {
+		spec->group_span = (struct pg_span){cursor->position, group_length};
+		PG_TRY(pg_cursor_given_name(cursor, spec->group_span, "a group", &spec->group));
+	}
+	spec->event_span = (struct pg_span){cursor->position + event_start, length - event_start};
+	struct pg_error *error =
+		pg_cursor_given_name(cursor, spec->event_span, "an event", &spec->event);
+	if (error && memchr(rest, '/', length))
+		pg_error_note(error, "a group is written GROUP:EVENT=");
+	cursor->position += length + 1;
+	return error;
+}
+
+struct pg_error *pg_spec_parse(struct pg_arena *arena, const char *text, struct pg_spec *ret)
+{
+	struct pg_spec spec = {0};
+	struct pg_cursor cursor;
+
+	PG_TRY(pg_cursor_start(arena, text, "spec", &cursor));
+	spec.text = pg_strdup(arena, text);
+	PG_TRY(parse_event(&cursor, &spec));
+	PG_TRY(pg_parse_point(&cursor, &spec.point));
+	for (pg_cursor_skip_blanks(&cursor); pg_cursor_peek(&cursor);
+	     pg_cursor_skip_blanks(&cursor)) {
+		struct pg_request request = {0};
+
+		PG_TRY(pg_parse_request(&cursor, &request));
+		pg_push(arena, &spec.requests, request);
+	}
+	*ret = spec;
+	return NULL;
+}
