@@ -1,7 +1,7 @@
 # The test targets; docs/testing.md describes them.
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*_test.c tests/arch/*_test.c))
 UNIT_PROGRAMS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
-BATS_FILES := $(filter-out tests/kernels/% tests/packaging/%,\
+BATS_FILES := $(filter-out tests/kernels/% tests/packaging/% tests/structure/%,\
 	$(sort $(wildcard tests/*.bats tests/*/*.bats)))
 KERNEL_TESTS := $(sort $(wildcard tests/kernels/*.bats tests/kernels/each-kernel/*))
 
@@ -12,8 +12,9 @@ TEST_ENV = PROBEGEN='$(abspath $(BUILD)/probegen)' BUILD='$(BUILD)' PYTHONDONTWR
 	PYTHONPATH='$(CURDIR)/tests/kernels'
 RUN_TESTS = $(TEST_ENV) tests/run $(if $(TEST),--only '$(TEST)') $(if $(JOBS),--jobs $(JOBS)) \
 	$(if $(V),--verbose)
+DRAW = $(if $(COUNT),--count $(COUNT)) $(if $(SEED),--seed $(SEED))
 
-.PHONY: check kernels check-kernels
+.PHONY: check check-structure kernels check-kernels check-gdb check-perf
 .SECONDARY: $(BUILD)/tests/cmocka_filter.o
 
 $(BUILD)/tests/%_test: tests/%_test.c $(BUILD)/tests/cmocka_filter.o $(BUILD)/libprobegen.a
@@ -23,11 +24,22 @@ $(BUILD)/tests/%_test: tests/%_test.c $(BUILD)/tests/cmocka_filter.o $(BUILD)/li
 check: all $(UNIT_PROGRAMS)
 	@$(RUN_TESTS) $(UNIT_PROGRAMS) $(BATS_FILES)
 
+check-structure: $(BUILD)/libprobegen.a
+	@$(RUN_TESTS) tests/structure/*.bats
+
 # Two at a time, so that one unpacks while the other downloads.
 kernels:
 	@printf '%s\n' $(KERNELS) | xargs -n 1 -P 2 tests/kernels/tools/get-kernel >/dev/null
 
 check-kernels: all kernels
 	@KERNELS='$(KERNELS)' $(RUN_TESTS) $(KERNEL_TESTS)
+
+check-gdb: KERNELS = arm arm64 x86_64 s390x arm64-clang arm-thumb2
+check-gdb: all kernels
+	@$(TEST_ENV) python3 -m differential.with_gdb $(KERNELS) $(DRAW) $(if $(V),--verbose)
+
+check-perf: KERNELS = arm arm64 x86_64
+check-perf: all kernels
+	@$(TEST_ENV) python3 -m differential.with_perf $(KERNELS) $(DRAW) $(if $(V),--verbose)
 
 -include $(UNIT_PROGRAMS:=.d)

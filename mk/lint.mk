@@ -9,6 +9,8 @@ C_FILES = $(filter-out testdata/%,$(filter %.c %.h,$(FILES)))
 TIDY_FILES = $(filter-out tests/%,$(filter %.c,$(C_FILES))) $(filter %_test.c,$(C_FILES))
 SHELL_FILES = $(sort $(filter %.sh %.bash %.bats,$(FILES)) $(call with_interpreter,sh$$))
 PYTHON_FILES = $(sort $(filter %.py,$(FILES)) $(call with_interpreter,python))
+# mypy names a script after its file, so it takes one script at a time.
+PYTHON_SCRIPTS = $(filter-out %.py,$(PYTHON_FILES))
 
 LINTERS := lint-format lint-tidy lint-shell lint-python lint-types
 .PHONY: lint $(LINTERS)
@@ -28,4 +30,5 @@ lint-python:
 	@echo $(PYTHON_FILES) | xargs -r flake8
 
 lint-types:
-	@echo $(PYTHON_FILES) | xargs -r mypy --cache-dir=$(BUILD)/mypy
+	@echo $(filter %.py,$(PYTHON_FILES)) | xargs -r mypy --cache-dir=$(BUILD)/mypy --no-error-summary
+	@echo $(PYTHON_SCRIPTS) | xargs -r -n 1 mypy --cache-dir=$(BUILD)/mypy --no-error-summary

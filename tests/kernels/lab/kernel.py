@@ -2,7 +2,7 @@
 
 import re
 import subprocess
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 HOME = Path(__file__).resolve().parents[1]
@@ -41,3 +41,15 @@ class Kernel:
         start, end = self.addresses["_stext"], self.addresses["_etext"]
         return [(name.lstrip(".").split(".")[0], address) for address, kind, name in self.symbols
                 if kind in "tT" and start < address < end and not NOT_A_FUNCTION.search(name)]
+
+
+@cache
+def line_of_call(kernel: Kernel, caller: str, callee: str) -> str:
+    """FILE:LINE as binutils sees it, since any update of the kernel may move a line."""
+    start = next(address for name, address in kernel.functions if name == caller)
+    end = min(address for _, address in kernel.functions if address > start)
+    code = subprocess.check_output(["objdump", "-d", f"--start-address={start & ~1}",
+                                    f"--stop-address={end & ~1}", kernel.vmlinux], text=True)
+    call = re.findall(rf"^ *(\w+):.*<\.?{callee}(?:\+0x8)?>", code, re.MULTILINE)[0]
+    frames = subprocess.check_output(["addr2line", "-ife", kernel.vmlinux, call], text=True)
+    return re.findall(r"(\w+/\w+\.c:\d+)", frames)[-1]

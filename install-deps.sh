@@ -1,0 +1,42 @@
+#!/bin/sh
+# Installs the Debian packages that one kind of work needs, with sudo unless run as root.
+set -eu
+
+build="gcc libc6-dev make pkg-config libdw-dev libelf-dev libzstd-dev libzydis-dev libjson-c-dev"
+test="$build bats libcmocka-dev python3 python3-jsonschema jq binutils-multiarch elfutils dwz
+	clang-16 lld-16 xz-utils zstd busybox parallel zsh man-db git"
+kernels="$test cpio gdb-multiarch qemu-system-arm qemu-system-mips qemu-system-misc qemu-system-ppc
+	qemu-system-x86"
+ci="$kernels clang-format clang-tidy shellcheck flake8 mypy dpkg-dev"
+bench="$kernels hyperfine linux-perf linux-source-6.1 time"
+kernel_builds="$kernels linux-source-6.1 bc bison bzip2 dpkg-dev flex perl llvm-16
+	gcc-arm-linux-gnueabihf gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-powerpc64-linux-gnu
+	libc6-dev-ppc64-cross"
+
+case ${1:-build} in
+build) wanted=$build ;;
+test) wanted=$test ;;
+kernels) wanted=$kernels ;;
+ci) wanted=$ci ;;
+bench) wanted=$bench ;;
+kernel-builds) wanted=$kernel_builds ;;
+*)
+	echo "usage: $0 [build|test|kernels|ci|bench|kernel-builds]" >&2
+	exit 2
+	;;
+esac
+
+missing=
+for package in $wanted; do
+	dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+		missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+apt_get() {
+	set -- env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 "$@"
+	if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
+}
+apt_get update
+# shellcheck disable=SC2086 # a list of words
+apt_get install -y --no-install-recommends $missing

@@ -1,0 +1,1 @@
+"""Compares probegen with other programs that read the same debug info."""

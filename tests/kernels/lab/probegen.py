@@ -1,0 +1,33 @@
+"""Runs the program under test, $PROBEGEN."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterable
+from typing import Any
+
+from lab.kernel import HOME, Kernel
+
+PROGRAM = os.environ.get("PROBEGEN", str(HOME.parents[1] / "build/probegen"))
+
+# An object of the JSON output.
+Record = dict[str, Any]
+
+
+def run(kernel: Kernel, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
+    """Raises an error for anything but success and a failed spec."""
+    done = subprocess.run([PROGRAM, "--vmlinux", str(kernel.vmlinux), *arguments], input=stdin,
+                          capture_output=True, text=True, check=False)
+    if done.returncode not in (0, 1):
+        raise RuntimeError(f"{done.args} ended with {done.returncode}:\n{done.stderr[-2000:]}")
+    return done
+
+
+def define(kernel: Kernel, specs: Iterable[str]) -> dict[str, Record]:
+    """The result of each spec, failed or not, from one run."""
+    unique = list(dict.fromkeys(specs))
+    if not unique:
+        return {}
+    done = run(kernel, "--format=json", "--keep-going", "--quiet", "--from-file=-",
+               stdin="\n".join(unique))
+    return dict(zip(unique, json.loads(done.stdout)["results"], strict=True))

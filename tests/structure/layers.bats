@@ -1,0 +1,53 @@
+#!/usr/bin/env bats
+# The rules of docs/architecture.md that a compiler does not enforce.
+
+LAYERS=(base regtables spec kprobe image target dwarf resolve report api)
+
+# Fails if there is any input, and shows it.
+nothing() {
+	! grep .
+}
+
+includes_of() {
+	grep -rnE '^#\s*include\s+"' "$1"
+}
+
+@test "every folder of src is a known layer" {
+	find src -mindepth 1 -maxdepth 1 -printf '%f\n' |
+		grep -vxFf <(printf '%s\n' "${LAYERS[@]}" cli) | nothing
+}
+
+@test "a layer includes only itself and those below it" {
+	local layer allowed=''
+	for layer in "${LAYERS[@]}"; do
+		allowed+="${allowed:+|}$layer/[a-z0-9_]+"
+		[[ $layer != api ]] || allowed+='|probegen'
+		includes_of "src/$layer" | grep -vE "\"($allowed)\.h\"" | nothing
+	done
+}
+
+@test "the program sees only the public header" {
+	includes_of src/cli | grep -q probegen.h
+	includes_of src/cli | grep -vE '"(cli/)?[a-z0-9_]+\.(h|inc)"' | nothing
+}
+
+@test "only the register tables ask which architecture it is" {
+	grep -qrE '\bEM_ARM\b' src/regtables
+	grep -rnE --exclude-dir=regtables '\bEM_[A-Z0-9_]+\b' src | nothing
+}
+
+@test "the library neither prints nor exits" {
+	local prints='stdout|stderr|v?[fd]?printf|f?puts|f?putc|putchar|fwrite|write|perror|v?syslog'
+	local exits='_?_?[eE]xit|quick_exit|abort|assert_fail|v?errx?|v?warnx?|error(_at_line)?'
+	nm -Au "$BUILD/libprobegen.a" >"$BATS_TEST_TMPDIR/imports"
+	grep -q ' elf_' "$BATS_TEST_TMPDIR/imports"
+	grep -E " U (__)?($prints|$exits)(_chk|_unlocked)?$" "$BATS_TEST_TMPDIR/imports" | nothing
+}
+
+@test "the library's only mutable global is the arenas' thread-local guard" {
+	nm -A --format=sysv "$BUILD/libprobegen.a" | grep -E '\|(\.t?data|\.t?bss|\*COM\*)[^|]*$' |
+		grep -vF '|.data.rel.ro' >"$BATS_TEST_TMPDIR/globals"
+	cat "$BATS_TEST_TMPDIR/globals"
+	(($(wc -l <"$BATS_TEST_TMPDIR/globals") == 1))
+	grep -q ':arena\.o:.*|\.tbss$' "$BATS_TEST_TMPDIR/globals"
+}
