@@ -11,7 +11,7 @@ import gdb
 
 from lab import probegen
 from lab.kernel import Kernel
-from lab.probegen import Record
+from lab.probegen import Record, address_of
 
 KINDS = ("entry", "inlined", "line", "offset")
 SCALARS = (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_PTR, gdb.TYPE_CODE_ENUM, gdb.TYPE_CODE_BOOL,
@@ -36,7 +36,8 @@ class Place:
     outer_variables: dict[str, gdb.Symbol] = field(default_factory=dict)
 
     def is_at(self, record: Record) -> bool:
-        return (int(record["address"], 16), record["function"]) == (self.address, self.function)
+        return (address_of(record) == self.address
+                and record["position"].get("function") == self.function)
 
     def take(self, result: Record) -> None:
         for probe in list(filter(self.is_at, result["probes"]))[:1]:
@@ -160,13 +161,13 @@ def choose_places(kernel: Kernel, executed: list[int], count: int, seed: int) ->
     places: list[Place] = []
     wanted: list[tuple[Place, str]] = []
     for (point, kind), result in zip(kind_of.items(), results.values()):
-        probes = [probe for probe in result["probes"] if int(probe["address"], 16) in runs]
+        probes = [probe for probe in result["probes"] if address_of(probe) in runs]
         if not probes:
             continue
         probe = draw.choice(probes)
         if kind in ("entry", "inlined"):
-            kind = "inlined" if probe["copy"] == "inlined" else "entry"
-        place = Place(kind, point, int(probe["address"], 16), probe["function"])
+            kind = "inlined" if probe["position"]["copy"] == "inlined" else "entry"
+        place = Place(kind, point, address_of(probe), probe["position"]["function"])
         place.take(result)
         places.append(place)
         if len(result["probes"]) <= MOST_PLACES_FOR_EXPRESSIONS:

@@ -69,10 +69,20 @@ class Guest(ExitStack):
         return self.wait_for("@@end", seconds).partition("@@begin\n")[2]
 
 
-def run_sections(kernel: Kernel, scripts: Mapping[str, str], files: Mapping[str, bytes],
-                 seconds: float = 300) -> dict[str, str]:
+def run_sections(kernel: Kernel, scripts: Mapping[str, str],
+                 files: Mapping[str, bytes]) -> dict[str, str]:
     """Runs several named scripts in one boot, and returns what each printed."""
     script = "".join(f"echo '@@section {name}'\n{text}\n" for name, text in scripts.items())
     with Guest(kernel, script, files) as guest:
-        sections = guest.output(seconds).split("@@section ")[1:]
+        sections = guest.output().split("@@section ")[1:]
     return {name: text for name, _, text in (section.partition("\n") for section in sections)}
+
+
+def refused_lines(kernel: Kernel, lines: Sequence[str]) -> set[str]:
+    """Offers the lines to kprobe_events in order, one write each, and leaves them installed."""
+    script = r"""while read -r number line; do
+        printf '%s\n' "$line" 2>/dev/null >>kprobe_events || echo "$number"
+    done </in/lines"""
+    numbered = "".join(f"{number} {line}\n" for number, line in enumerate(lines))
+    with Guest(kernel, script, {"lines": numbered.encode()}) as guest:
+        return {lines[int(number)] for number in guest.output(300 + len(lines) / 5).split()}

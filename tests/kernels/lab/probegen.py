@@ -31,3 +31,8 @@ def define(kernel: Kernel, specs: Iterable[str]) -> dict[str, Record]:
     done = run(kernel, "--format=json", "--keep-going", "--quiet", "--from-file=-",
                stdin="\n".join(unique))
     return dict(zip(unique, json.loads(done.stdout)["results"], strict=True))
+
+
+def address_of(record: Record) -> int:
+    """Of a probe, or of something that was skipped."""
+    return int(record["position"]["address"], 16)

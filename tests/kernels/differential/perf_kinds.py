@@ -1,0 +1,128 @@
+"""The known kinds of difference from perf probe, which docs/perf-probe.md explains."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+
+from lab.kernel import Kernel
+from lab.probegen import Record, address_of
+
+
+class Kind(Enum):
+    SAME = "the same text"
+    BOTH_FAIL = "both fail"
+    PERF_FAILS = "only perf fails"
+    REFUSED = "the kernel refuses a line of perf's"
+    PATCH_AREA = "perf probes an arm64 entry after the patch area"
+    EXTRA_PLACE = "probegen finds a place that perf does not"
+    PLACE_NAME = "another name for the same address"
+    LINE_ORDER = "lines in another order"
+    EVENT_NAME = "events numbered differently"
+    ARGUMENT_ORDER = "arguments in another order"
+    EXTRA_ARGUMENT = "probegen reads a value that perf leaves out"
+    HALVES = "perf reads half of a 64-bit value"
+    UNKNOWN = "UNKNOWN"
+
+
+Differences = Iterator[tuple[Kind, str]]
+
+
+@dataclass
+class Line:
+    text: str
+    event: str
+    place: str
+    address: int
+    arguments: dict[str, str]
+    is_refused: bool
+
+    @staticmethod
+    def parse(kernel: Kernel, text: str, is_refused: bool) -> "Line":
+        event, place, *words = text.split()
+        symbol, _, offset = place.partition("+")
+        address = kernel.addresses.get(symbol, 0) + int(offset) if offset else int(place, 16)
+        arguments = {word.partition("=")[0]: word.rpartition("=")[2] for word in words}
+        return Line(text, event, place, address, arguments, is_refused)
+
+
+@dataclass
+class Comparison:
+    kernel: Kernel
+    result: Record
+    ours: list[Line]
+    perfs: list[Line]
+
+    def differences(self) -> Differences:
+        for line in self.ours:
+            if line.is_refused:
+                yield Kind.UNKNOWN, f"the kernel refuses our {line.text}"
+        if [line.text for line in self.ours] == [line.text for line in self.perfs]:
+            yield (Kind.SAME if self.ours else Kind.BOTH_FAIL), ""
+        elif not self.perfs:
+            yield Kind.PERF_FAILS, self.ours[0].text
+        else:
+            yield from list(self.line_differences()) or [(Kind.UNKNOWN, "the texts differ")]
+
+    def line_differences(self) -> Differences:
+        unmatched, order = list(self.ours), []
+        for theirs in self.perfs:
+            ours = self.counterpart(theirs, unmatched)
+            if ours:
+                unmatched.remove(ours)
+                order.append(self.ours.index(ours))
+            if theirs.is_refused:
+                yield Kind.REFUSED, theirs.text
+            elif ours:
+                yield from self.pair_differences(ours, theirs)
+            else:
+                yield self.missing_place(theirs)
+        for ours in unmatched:
+            yield Kind.EXTRA_PLACE, ours.text
+        if order != sorted(order):
+            yield Kind.LINE_ORDER, ""
+
+    def counterpart(self, theirs: Line, candidates: list[Line]) -> Line | None:
+        addresses = [theirs.address]
+        if self.kernel.name.startswith("arm64") and theirs.place.endswith("+8"):
+            addresses.append(theirs.address - 8)
+        return next((line for address in addresses for line in candidates
+                     if line.address == address), None)
+
+    def reason_at(self, address: int, expression: str | None = None) -> str | None:
+        return next((omission["reason"] for omission in self.result["skipped"]
+                     if address_of(omission) == address
+                     and omission.get("expression") == expression), None)
+
+    def missing_place(self, theirs: Line) -> tuple[Kind, str]:
+        errors = [error["message"] for error in self.result["errors"]]
+        return Kind.UNKNOWN, (f"only perf has {theirs.text} ({self.reason_at(theirs.address)}; "
+                              f"{errors or [line.place for line in self.ours[:6]]})")
+
+    def pair_differences(self, ours: Line, theirs: Line) -> Differences:
+        if ours.address != theirs.address:
+            yield Kind.PATCH_AREA, ""
+        elif ours.place != theirs.place:
+            yield Kind.PLACE_NAME, f"{ours.place} for {theirs.place}"
+        if ours.event != theirs.event:
+            is_numbered = len({re.sub(r"(_\d+)?(__return)?(_\d+)?$", "", line.event)
+                               for line in (ours, theirs)}) == 1
+            yield (Kind.EVENT_NAME if is_numbered else Kind.UNKNOWN,
+                   f"{ours.event} for {theirs.event}")
+
+        shared = [name for name in ours.arguments if name in theirs.arguments]
+        if shared != [name for name in theirs.arguments if name in ours.arguments]:
+            yield Kind.ARGUMENT_ORDER, ""
+        for name in ours.arguments.keys() - theirs.arguments.keys():
+            if re.sub("_(lo|hi)$", "", name) not in theirs.arguments:
+                yield Kind.EXTRA_ARGUMENT, f"{name}={ours.arguments[name]} at {ours.place}"
+        for name, fetch in theirs.arguments.items():
+            if ours.arguments.get(name) != fetch:
+                yield self.argument_difference(ours, name, fetch)
+
+    def argument_difference(self, ours: Line, name: str, fetch: str) -> tuple[Kind, str]:
+        mine = ours.arguments.get(name) or self.reason_at(ours.address, name)
+        detail = f"{name} at {ours.place}: {mine} for perf's {fetch}"
+        if f"{name}_lo" in ours.arguments and re.fullmatch(r"%\w+:[sx]64", fetch):
+            return Kind.HALVES, detail
+        return Kind.UNKNOWN, detail
