@@ -12,6 +12,7 @@ enum {
 	// Of one compressed file or section.
 	PG_MAX_DECOMPRESSED_MIB = 2048,
 	PG_DEFAULT_MAX_PROBES = 4096,
+	PG_MAX_CONFIG_MIB = 4,
 };
 
 #endif

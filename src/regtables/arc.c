@@ -28,6 +28,7 @@ static const struct pg_convention convention = {
 
 static const struct pg_kernel_traits kernel = {
 	.stack_size = 8192,
+	.rules = {.config_option = "ARC"},
 };
 
 static const struct pg_relocation relocations[] = {

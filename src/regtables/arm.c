@@ -22,9 +22,18 @@ static const struct pg_convention old_abi = {
 	.pairs = PG_PAIR_STRADDLES,
 };
 
+static const struct pg_refused_text refused_text[] = {
+	PG_TEXT_RANGE("entry", "entry code"),
+	PG_TEXT_RANGE("irqentry", "interrupt entry code"),
+	PG_TEXT_RANGE("exception", "exception entry code"),
+	PG_TEXT_RANGE("idmap", "identity-mapped code"),
+	{0},
+};
+
 static const struct pg_kernel_traits kernel = {
 	.reads_user_memory = true,
 	.stack_size = 8192,
+	.rules = {.config_option = "ARM", .refused_text = refused_text},
 };
 
 static const struct pg_relocation relocations[] = {

@@ -26,10 +26,36 @@ static const struct pg_syscall_wrapper wrappers[] = {
 	 .truncates = false},
 };
 
+static const struct pg_refused_text refused_text[] = {
+	PG_TEXT_RANGE("entry", "entry code"),
+	PG_TEXT_RANGE("irqentry", "interrupt entry code"),
+	PG_TEXT_RANGE("exception", "exception entry code"),
+	PG_TEXT_RANGE("idmap", "identity-mapped code"),
+	PG_TEXT_RANGE("hyp", "hypervisor code"),
+	PG_TEXT_RANGE("hyp_idmap", "hypervisor code"),
+	{0},
+};
+
+static const struct pg_table_layout alternative_layouts[] = {
+	{12, true, 10, 11},
+	{0},
+};
+
 static const struct pg_kernel_traits kernel = {
 	.reads_user_memory = true,
 	.stack_size = 16384,
 	PG_WRAPPERS(wrappers),
+	.rules =
+		{
+			.config_option = "ARM64",
+			.argument_words_since = PG_LINUX(5, 2),
+			.last_argument_word = 8,
+			.refused_text = refused_text,
+			.refuses_faulting_instructions = true,
+			.landing_pad = "\x5f\x24\x03\xd5", /* bti c */
+			.ftrace = {.prefix = 8, .call_offset = 4},
+			.alternative_layouts = alternative_layouts,
+		},
 };
 
 static const struct pg_relocation relocations[] = {

@@ -25,8 +25,19 @@ static const struct pg_convention convention = {
 	.preserved = PG_REGISTERS(4, 11) | PG_REGISTER(14) | PG_REGISTERS(16, 17),
 };
 
+static const struct pg_refused_text refused_text[] = {
+	PG_TEXT_RANGE("irqentry", "interrupt entry code"),
+	{0},
+};
+
 static const struct pg_kernel_traits kernel = {
 	.stack_size = 8192,
+	.rules =
+		{
+			.config_option = "CSKY",
+			.refused_text = refused_text,
+			.ftrace = {.takes_probes_until = PG_LINUX_CURRENT},
+		},
 };
 
 static const struct pg_relocation relocations[] = {

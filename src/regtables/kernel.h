@@ -16,6 +16,12 @@ struct pg_refused_text {
 	const char *description;
 };
 
+// The usual names of such a range.
+#define PG_TEXT_RANGE(name, description)                                                      \
+	{                                                                                     \
+		"__" name "_text_start", "__" name "_text_end", "." name ".text", description \
+	}
+
 // One way in which a table of places in the code has been laid out. An entry begins with the place,
 // and its second field, if it has one, is spelled in the same way.
 struct pg_table_layout {
@@ -33,7 +39,8 @@ struct pg_ftrace_traits {
 	uint32_t takes_probes_until;
 	// Bit N: such a probe does not see the true register N.
 	uint64_t garbled_registers;
-	// Bytes of padding that may lie before the function, where its table entry then points.
+	// The most bytes of padding that lie before the function, where its table entry then
+	// points.
 	uint8_t prefix;
 	// From this version on, the call is `call_offset` bytes into the padding that an entry
 	// marks.
@@ -64,8 +71,6 @@ struct pg_probe_rules {
 	const char *landing_pad;
 	// A probe on a function's landing pad moves to the next instruction.
 	bool skips_landing_pad;
-	// Local calls enter after a function's first instructions, and SYMBOL+0 follows them.
-	bool has_local_entries;
 	struct pg_ftrace_traits ftrace;
 
 	// Code that is replaced at boot, to suit the processor. Ends with an empty item; may be

@@ -22,10 +22,31 @@ static const struct pg_convention convention = {
 	.preserved = PG_REGISTERS(2, 3) | PG_REGISTERS(22, 31),
 };
 
+static const struct pg_refused_text refused_text[] = {
+	PG_TEXT_RANGE("irqentry", "interrupt entry code"),
+	{0},
+};
+
+static const struct pg_table_layout alternative_layouts[] = {
+	{12, true, 10, 11},
+	{0},
+};
+
 static const struct pg_kernel_traits kernel = {
 	.reads_user_memory = true,
 	.stack_size = 16384,
 	.current = {PG_CURRENT_BEHIND_REGISTER, 2, "thread_info", "task"},
+	.rules =
+		{
+			.config_option = "LOONGARCH",
+			.argument_words_since = PG_LINUX(6, 3),
+			.refused_text = refused_text,
+			.ftrace = {.takes_probes_until = PG_LINUX_CURRENT,
+				   .garbled_registers = 1 << 12 | 1 << 13,
+				   .length = 8,
+				   .length_in_module = 8},
+			.alternative_layouts = alternative_layouts,
+		},
 };
 
 static const struct pg_relocation relocations[] = {

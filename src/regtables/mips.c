@@ -35,12 +35,26 @@ static const struct pg_kernel_traits kernel_32 = {
 	.reads_user_memory = true,
 	.stack_size = 8192,
 	.current = {PG_CURRENT_BEHIND_REGISTER, 28, "thread_info", "task"},
+	.rules =
+		{
+			.config_option = "MIPS",
+			.jump_label_has_delay_slot =
+				true, // A module branches over its longer call sequence.
+			.ftrace = {.length_in_module = 24},
+		},
 };
 
 static const struct pg_kernel_traits kernel_64 = {
 	.reads_user_memory = true,
 	.stack_size = 16384,
 	.current = {PG_CURRENT_BEHIND_REGISTER, 28, "thread_info", "task"},
+	.rules =
+		{
+			.config_option = "MIPS",
+			.jump_label_has_delay_slot =
+				true, // A module branches over its longer call sequence.
+			.ftrace = {.length_in_module = 20},
+		},
 };
 
 static const struct pg_relocation relocations[] = {

@@ -34,6 +34,12 @@ static const struct pg_convention convention_64 = {
 
 static const struct pg_kernel_traits kernel = {
 	.stack_size = 16384,
+	.rules =
+		{
+			.config_option = "PARISC", // Five words of padding on 32-bit kernels and
+						   // eight on 64-bit ones.
+			.ftrace = {.takes_probes_until = PG_LINUX_CURRENT, .prefix = 28},
+		},
 };
 
 static const struct pg_relocation relocations[] = {

@@ -44,11 +44,21 @@ static const struct pg_syscall_wrapper wrappers[] = {
 	 .truncates = false},
 };
 
+static const struct pg_refused_text refused_text[] = {
+	{"_stext", "__head_end", NULL, "exception vectors"},
+	{0},
+};
+
+#define PROBE_RULES                                                                              \
+	.config_option = "PPC", .argument_words_since = PG_LINUX(6, 5), .last_argument_word = 8, \
+	.refused_text = refused_text, .ftrace = {.takes_probes_until = PG_LINUX_CURRENT}
+
 static const struct pg_kernel_traits kernel_32 = {
 	.reads_user_memory = true,
 	.stack_size = 8192,
 	.current = {PG_CURRENT_IN_REGISTER, .base_register = 2},
 	PG_WRAPPERS(wrappers),
+	.rules = {PROBE_RULES},
 };
 
 static const struct pg_kernel_traits kernel_64 = {
@@ -56,6 +66,7 @@ static const struct pg_kernel_traits kernel_64 = {
 	.stack_size = 16384,
 	.current = {PG_CURRENT_BEHIND_REGISTER, 13, "paca_struct", "__current"},
 	PG_WRAPPERS(wrappers),
+	.rules = {PROBE_RULES},
 };
 
 static const struct pg_relocation relocations_32[] = {

@@ -31,11 +31,35 @@ static const struct pg_syscall_wrapper wrappers[] = {
 	 .truncates = false},
 };
 
+static const struct pg_refused_text refused_text[] = {
+	PG_TEXT_RANGE("irqentry", "interrupt entry code"),
+	{0},
+};
+
+static const struct pg_table_layout alternative_layouts[] = {
+	{16, true, 10, 10},
+	{36, false, 24, 24},
+	{20, false, 12, 12},
+	{0},
+};
+
+#define PROBE_RULES                                                        \
+	.config_option = "RISCV", .argument_words_since = PG_LINUX(5, 14), \
+	.last_argument_word = 8, .refused_text = refused_text,             \
+	.ftrace = {.takes_probes_until = PG_LINUX(6, 9),                   \
+		   .prefix = 8,                                            \
+		   .call_offset_since = PG_LINUX(6, 16),                   \
+		   .call_offset = 4,                                       \
+		   .length = 8,                                            \
+		   .length_in_module = 8},                                 \
+	.alternative_layouts = alternative_layouts, .alternatives_move_boundaries = true
+
 static const struct pg_kernel_traits kernel_32 = {
 	.reads_user_memory = true,
 	.stack_size = 8192,
 	.current = {PG_CURRENT_IN_REGISTER, .base_register = 4},
 	PG_WRAPPERS(wrappers),
+	.rules = {PROBE_RULES},
 };
 
 static const struct pg_kernel_traits kernel_64 = {
@@ -43,6 +67,7 @@ static const struct pg_kernel_traits kernel_64 = {
 	.stack_size = 16384,
 	.current = {PG_CURRENT_IN_REGISTER, .base_register = 4},
 	PG_WRAPPERS(wrappers),
+	.rules = {PROBE_RULES},
 };
 
 // The linker may shorten code, so even the distance between two labels is left to relocations.

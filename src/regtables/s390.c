@@ -21,10 +21,32 @@ static const struct pg_syscall_wrapper wrappers[] = {
 	 .truncates = true},
 };
 
+static const struct pg_refused_text refused_text[] = {
+	PG_TEXT_RANGE("irqentry", "interrupt entry code"),
+	{0},
+};
+
+static const struct pg_table_layout alternative_layouts[] = {
+	{11, true, 10, 10},
+	{12, true, 10, 11},
+	{13, true, 12, 12},
+	{0},
+};
+
 static const struct pg_kernel_traits kernel = {
 	.stack_size = 16384,
 	.current = {PG_CURRENT_IN_LOW_MEMORY, .holder = "lowcore", .member = "current_task"},
 	PG_WRAPPERS(wrappers),
+	.rules =
+		{
+			.config_option = "S390",
+			.argument_words_since = PG_LINUX(5, 16),
+			.refused_text = refused_text,
+			.ftrace = {.takes_probes_until = PG_LINUX_CURRENT,
+				   .garbled_registers = 1 << 0 | 1 << 1},
+			.alternative_layouts = alternative_layouts,
+			.alternatives_move_boundaries = true,
+		},
 };
 
 static const struct pg_relocation relocations[] = {

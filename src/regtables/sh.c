@@ -13,6 +13,7 @@ static const struct pg_convention convention = {
 
 static const struct pg_kernel_traits kernel = {
 	.stack_size = 8192,
+	.rules = {.config_option = "SUPERH"},
 };
 
 // The assembler leaves the addend in the field, though the entries have room for one.

@@ -45,16 +45,43 @@ static const struct pg_syscall_wrapper wrappers_32[] = {
 	 .truncates = false},
 };
 
+static const struct pg_refused_text refused_text[] = {
+	PG_TEXT_RANGE("entry", "entry code"),
+	PG_TEXT_RANGE("irqentry", "interrupt entry code"),
+	{0},
+};
+
+static const struct pg_table_layout alternative_layouts[] = {
+	{12, true, 10, 11},
+	{13, true, 10, 11},
+	{14, true, 12, 13},
+	{0},
+};
+
+#define PROBE_RULES                                                      \
+	.config_option = "X86", .argument_words_since = PG_LINUX(4, 20), \
+	.refused_text = refused_text, .switches_stacks = "__switch_to",  \
+	.ftrace = {.takes_probes_until = PG_LINUX_CURRENT},              \
+	.alternative_layouts = alternative_layouts, .alternatives_move_boundaries = true
+
 static const struct pg_kernel_traits kernel_64 = {
 	.reads_user_memory = true,
 	.stack_size = 16384,
 	PG_WRAPPERS(wrappers_64),
+	.rules =
+		{
+			PROBE_RULES,
+			.landing_pad = "\xf3\x0f\x1e\xfa", /* endbr64 */
+			.skips_landing_pad = true,
+			.cfi_check_length = 12,
+		},
 };
 
 static const struct pg_kernel_traits kernel_32 = {
 	.reads_user_memory = true,
 	.stack_size = 8192,
 	PG_WRAPPERS(wrappers_32),
+	.rules = {PROBE_RULES},
 };
 
 static const struct pg_relocation relocations_64[] = {

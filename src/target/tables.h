@@ -21,17 +21,25 @@ struct pg_table_entry {
 	uint64_t address;
 	// Where a jump label or a fault leads, or where an alternative's replacement lies.
 	uint64_t destination;
+	// Of an alternative, or of the ftrace sequence from `address` on where that matters.
 	uint8_t length, replacement_length;
 };
 
-struct pg_table_run {
-	const struct pg_table_entry *items;
-	size_t count;
+// Goes through some entries of a table, in no particular order.
+struct pg_table_cursor {
+	struct pg_target *target;
+	enum pg_table_kind kind;
+	const struct pg_table_index *index;
+	uint64_t start, end, next_granule, granules_left;
+	uint32_t link;
 };
 
-// The entries whose place is from `start` up to but not including `end`, in order.
-struct pg_table_run pg_table_entries(struct pg_target *target, enum pg_table_kind kind,
+// The entries whose place is from `start` up to but not including `end`.
+struct pg_table_cursor pg_table_find(struct pg_target *target, enum pg_table_kind kind,
 				     uint64_t start, uint64_t end);
+bool pg_table_next(struct pg_table_cursor *cursor, struct pg_table_entry *ret);
+bool pg_table_has_any(struct pg_target *target, enum pg_table_kind kind, uint64_t start,
+		      uint64_t end);
 bool pg_table_has(struct pg_target *target, enum pg_table_kind kind, uint64_t address);
 
 // Whether the image has that table and it is not empty, even if the file lacks its contents.
