@@ -85,4 +85,5 @@ def refused_lines(kernel: Kernel, lines: Sequence[str]) -> set[str]:
     done </in/lines"""
     numbered = "".join(f"{number} {line}\n" for number, line in enumerate(lines))
     with Guest(kernel, script, {"lines": numbered.encode()}) as guest:
-        return {lines[int(number)] for number in guest.output(300 + len(lines) / 5).split()}
+        numbers = guest.output(300 + len(lines) / 5).split()
+    return {lines[int(number)] for number in numbers}
