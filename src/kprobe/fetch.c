@@ -127,6 +127,12 @@ struct pg_fetch_type pg_fetch_field_type(const struct pg_dialect *dialect,
 	return type;
 }
 
+bool pg_fetch_needs_btf(const struct pg_fetch *fetch)
+{
+	return fetch->source == PG_FETCH_PARAMETER ||
+	       (fetch->source == PG_FETCH_RETVAL && fetch->name);
+}
+
 size_t pg_fetch_expanded_length(struct pg_arena *arena, const struct pg_fetch *fetch)
 {
 	size_t length = strlen(pg_fetch_render(arena, fetch));

@@ -94,6 +94,8 @@ const char *pg_fetch_type_render(struct pg_arena *arena, const struct pg_fetch_t
 struct pg_fetch_type pg_fetch_field_type(const struct pg_dialect *dialect,
 					 const struct pg_fetch *fetch);
 bool pg_format_is_string(enum pg_fetch_format format);
+// Whether the kernel needs its BTF to parse it.
+bool pg_fetch_needs_btf(const struct pg_fetch *fetch);
 // The length of the text that the kernel parses, having expanded %pd and %pD.
 size_t pg_fetch_expanded_length(struct pg_arena *arena, const struct pg_fetch *fetch);
 

@@ -39,8 +39,7 @@ static bool has_user_load(const struct pg_fetch *fetch)
 
 static bool names_members(const struct pg_fetch *fetch)
 {
-	return (fetch->source == PG_FETCH_RETVAL || fetch->source == PG_FETCH_PARAMETER) &&
-	       fetch->name && strstr(fetch->name, "->");
+	return pg_fetch_needs_btf(fetch) && strstr(fetch->name, "->");
 }
 
 static struct pg_error *check_features(struct pg_arena *arena, const struct pg_dialect *dialect,
@@ -66,7 +65,7 @@ static struct pg_error *check_features(struct pg_arena *arena, const struct pg_d
 			source == PG_FETCH_STACK_POINTER && !fetch->loads.count && !is_plain_word,
 		[PG_FEATURE_SYMBOL_STRING_TYPE] = format == PG_FORMAT_SYMBOL_STRING,
 		[PG_FEATURE_CHAR_TYPE] = format == PG_FORMAT_CHAR,
-		[PG_FEATURE_BTF_ARGUMENTS] = source == PG_FETCH_PARAMETER || names_members(fetch),
+		[PG_FEATURE_BTF_ARGUMENTS] = pg_fetch_needs_btf(fetch),
 		[PG_FEATURE_ENTRY_ARGUMENTS] = is_argument && context == PG_AT_RETURN,
 		[PG_FEATURE_NAME_TYPES] = pg_format_name_loads(format) > 0,
 	};

@@ -152,33 +152,3 @@ struct pg_error *pg_symbol_fetch_hazard(struct pg_arena *arena, const char *name
 			match->count, name);
 	return NULL;
 }
-
-struct pg_error *pg_target_check_fetch(struct pg_target *target, struct pg_arena *arena,
-				       const struct pg_fetch *fetch, enum pg_fetch_context context)
-{
-	if (fetch->source == PG_FETCH_PARAMETER ||
-	    (fetch->source == PG_FETCH_RETVAL && fetch->name))
-		return pg_error_note(pg_fail(arena, PG_WHY_BAD_FETCH,
-					     "a raw fetch cannot hold a variable or a member"),
-				     "write the whole argument in C, as in file->f_mode");
-	PG_TRY(pg_fetch_check(arena, &target->dialect, fetch, context));
-	if (fetch->source != PG_FETCH_SYMBOL)
-		return NULL;
-
-	struct pg_name_match match = {0};
-	if (target->kernel)
-		pg_kallsyms_find(target->kernel, arena, fetch->name, &match);
-	pg_kallsyms_find(target, arena, fetch->name, &match);
-	if (match.count)
-		return pg_symbol_fetch_hazard(arena, fetch->name, &match);
-	if (!target->image->module_name || pg_symbol_named(target->image, fetch->name))
-		return pg_unknown_symbol(target, arena, fetch->name);
-	if (target->kernel)
-		return pg_unknown_symbol(target->kernel, arena, fetch->name);
-	// Every kernel has this one.
-	if (pg_equal(fetch->name, "_stext"))
-		return NULL;
-	return pg_error_note(
-		pg_fail(arena, PG_WHY_NO_SYMBOL, "the module has no symbol '%s'", fetch->name),
-		"give --vmlinux to use the kernel's symbols");
-}
