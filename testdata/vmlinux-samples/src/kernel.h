@@ -4,7 +4,7 @@
 
 #define noinline __attribute__((noinline))
 // Neither inlined nor cloned.
-#define unchanged __attribute__((noinline, used))
+#define unchanged __attribute__((__noinline__, used))
 #define always_inline inline __attribute__((always_inline))
 #define in_section(name) __attribute__((used, section(name)))
 #define RELEASE "6.1.0-sample"
