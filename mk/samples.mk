@@ -3,13 +3,15 @@
 SAMPLE_DIR := testdata/vmlinux-samples
 SAMPLE_CFLAGS := -O2 -g -ffreestanding -fno-pie -fno-stack-protector -fno-unwind-tables \
 	-fno-asynchronous-unwind-tables -fdebug-prefix-map=$(CURDIR)/$(SAMPLE_DIR)=.
-SAMPLE_LDFLAGS := -nostdlib -static -Wl,-n,--build-id=sha1,-z,noexecstack,--no-warn-rwx-segments
+SAMPLE_LDFLAGS := -nostdlib -static -Wl,-n,--build-id=sha1,-z,noexecstack
+# GNU ld warns of the one segment that keeps the files small; lld lacks the option.
+SAMPLE_LINKER := -Wl,--no-warn-rwx-segments
 
-# $(call sample,NAME,ADDRESS,COMPILER AND FLAGS[,FLAGS FOR LINKING])
+# $(call sample,NAME,ADDRESS,COMPILER AND FLAGS[,ANOTHER LINKER])
 define sample
 SAMPLES += $(SAMPLE_DIR)/vmlinux-$1
 $(SAMPLE_DIR)/vmlinux-$1 $(SAMPLE_DIR)/module-$1.ko: SAMPLE_CC = $3
-$(SAMPLE_DIR)/vmlinux-$1: SAMPLE_LINK = -Wl,--defsym=BASE=$2 $4
+$(SAMPLE_DIR)/vmlinux-$1: SAMPLE_LINK = -Wl,--defsym=BASE=$2 $(or $4,$(SAMPLE_LINKER))
 endef
 
 SAMPLE_X86 := -fcf-protection=none -mno-sse -mno-red-zone

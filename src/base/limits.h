@@ -11,6 +11,9 @@ enum {
 	PG_MAX_SCOPE_DEPTH = 256,
 	// Of one compressed file or section.
 	PG_MAX_DECOMPRESSED_MIB = 2048,
+	// Bytes of code after one symbol, and of one jump table among it.
+	PG_MAX_FUNCTION_SIZE = 1 << 20,
+	PG_MAX_INLINE_DATA = 1 << 14,
 	PG_DEFAULT_MAX_PROBES = 4096,
 	PG_MAX_CONFIG_MIB = 4,
 };

@@ -71,7 +71,7 @@ struct pg_machine {
 	uint8_t word_size;
 	bool big_endian;
 	uint32_t flags;
-	// An odd entry point marks a Thumb-2 kernel. For a module, the value of a function symbol.
+	// The value of a typical function's symbol, which is odd in a Thumb-2 kernel.
 	uint64_t entry;
 };
 

@@ -52,11 +52,12 @@ static const char *const foreign_prefixes[] = {"__efistub_",
 					       "__Thumbv7ABSLongThunk_",
 					       NULL};
 
-#define ARM                                                                                \
-	.elf_machine = EM_ARM, .word_size = 4, PG_REGISTER_NAMES(registers),               \
-	.other_registers = other_registers, .general_registers = PG_REGISTERS(0, 14),      \
-	.stack_pointer = 13, .link_register = 14, .program_counter = "pc", .mode_bits = 1, \
-	.kernel = &kernel, PG_RELOCATIONS(relocations), .has_mapping_symbols = true,       \
+#define ARM                                                                                   \
+	.elf_machine = EM_ARM, .word_size = 4, PG_REGISTER_NAMES(registers),                  \
+	.other_registers = other_registers, .general_registers = PG_REGISTERS(0, 14),         \
+	.stack_pointer = 13, .link_register = 14, .program_counter = "pc", .mode_bits = 1,    \
+	.instructions = &pg_arm_instructions, .compact_instructions = &pg_thumb_instructions, \
+	.kernel = &kernel, PG_RELOCATIONS(relocations), .has_mapping_symbols = true,          \
 	.foreign_prefixes = foreign_prefixes
 
 static const struct pg_arch arm = {

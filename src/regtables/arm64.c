@@ -85,6 +85,7 @@ static const struct pg_arch arm64 = {
 	.link_register = 30,
 	.program_counter = "pc",
 	.convention = &convention,
+	.instructions = &pg_arm64_instructions,
 	.instruction_alignment = 4,
 	.kernel = &kernel,
 	PG_RELOCATIONS(relocations),

@@ -87,6 +87,7 @@ static const struct pg_arch loongarch64 = {
 	.link_register = 1,
 	.program_counter = "csr_era",
 	.convention = &convention,
+	.instructions = &pg_loongarch_instructions,
 	.instruction_alignment = 4,
 	.kernel = &kernel,
 	PG_RELOCATIONS(relocations),

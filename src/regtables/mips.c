@@ -6,7 +6,13 @@ enum {
 	ABI_MASK = 0xf000,
 	ABI_O32 = 0x1000,
 	MICROMIPS = 0x02000000,
+	MODEL_MASK = 0x00ff0000,
+	OCTEON = 0x008b0000,
+	OCTEON_2 = 0x008d0000,
+	OCTEON_3 = 0x008e0000,
 };
+#define RELEASE_6_32 0x90000000
+#define RELEASE_6_64 0xa0000000
 
 static const char *const registers[] = {PG_32_NAMES("r"), [64] = "hi", [65] = "lo"};
 
@@ -70,26 +76,30 @@ static const struct pg_relocation relocations[] = {
 	.link_register = 31, .program_counter = "c0_epc", .instruction_alignment = 4,             \
 	PG_RELOCATIONS(relocations)
 
-static const struct pg_arch mips32 = {
-	MIPS,
-	.name = "mips",
-	.word_size = 4,
-	.convention = &o32,
-	.kernel = &kernel_32,
-	.sign_extends_addresses = true,
-};
+#define MIPS_32                                                                         \
+	MIPS, .name = "mips", .word_size = 4, .convention = &o32, .kernel = &kernel_32, \
+	      .sign_extends_addresses = true
 
-static const struct pg_arch mips64 = {
-	MIPS,
-	.name = "mips64",
-	.word_size = 8,
-	.convention = &n64,
-	.kernel = &kernel_64,
-	.has_split_relocation_info = true,
-};
+static const struct pg_arch mips32 = {MIPS_32, .instructions = &pg_mips_instructions};
+static const struct pg_arch mips32_r6 = {MIPS_32, .instructions = &pg_mips_r6_instructions};
+
+#define MIPS_64                                                                           \
+	MIPS, .name = "mips64", .word_size = 8, .convention = &n64, .kernel = &kernel_64, \
+	      .has_split_relocation_info = true
+
+static const struct pg_arch mips64 = {MIPS_64, .instructions = &pg_mips_instructions};
+static const struct pg_arch mips64_r6 = {MIPS_64, .instructions = &pg_mips_r6_instructions};
+static const struct pg_arch mips64_octeon = {MIPS_64, .instructions = &pg_octeon_instructions};
 
 const struct pg_variant pg_mips_variants[] = {
 	{EM_MIPS, .refused_name = "microMIPS", .flags_mask = MICROMIPS, .flags = MICROMIPS},
+	{EM_MIPS, 8, PG_EITHER_ENDIAN, &mips64_octeon, .flags_mask = MODEL_MASK, .flags = OCTEON},
+	{EM_MIPS, 8, PG_EITHER_ENDIAN, &mips64_octeon, .flags_mask = MODEL_MASK, .flags = OCTEON_2},
+	{EM_MIPS, 8, PG_EITHER_ENDIAN, &mips64_octeon, .flags_mask = MODEL_MASK, .flags = OCTEON_3},
+	{EM_MIPS, 8, PG_EITHER_ENDIAN, &mips64_r6, .flags_mask = EF_MIPS_ARCH,
+	 .flags = RELEASE_6_64},
+	{EM_MIPS, 4, PG_EITHER_ENDIAN, &mips32_r6, .flags_mask = EF_MIPS_ARCH | ABI_MASK,
+	 .flags = RELEASE_6_32 | ABI_O32},
 	{EM_MIPS, 8, PG_EITHER_ENDIAN, .arch = &mips64},
 	{EM_MIPS, 4, PG_EITHER_ENDIAN, &mips32, .flags_mask = ABI_MASK, .flags = ABI_O32},
 	{EM_MIPS, 4, .refused_name = "MIPS n32 (for a vmlinux.32, give the 64-bit vmlinux)"},

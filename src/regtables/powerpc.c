@@ -92,7 +92,8 @@ static const struct pg_relocation relocations_64[] = {
 #define POWERPC                                                                                    \
 	PG_REGISTER_NAMES(registers),                                                              \
 		.general_registers = PG_REGISTERS(0, 31), .stack_pointer = 1, .frame_pointer = 31, \
-		.link_register = 65, .program_counter = "nip", .instruction_alignment = 4
+		.link_register = 65, .program_counter = "nip",                                     \
+		.instructions = &pg_powerpc_instructions, .instruction_alignment = 4
 
 #define POWERPC_64                                                                               \
 	POWERPC, .elf_machine = EM_PPC64, .word_size = 8, .other_registers = other_registers_64, \

@@ -109,6 +109,7 @@ static const char *const foreign_prefixes[] = {"__efistub_", "__pi_", NULL};
 static const struct pg_arch riscv32 = {
 	RISCV,
 	.name = "riscv32",
+	.instructions = &pg_riscv32_instructions,
 	.word_size = 4,
 	.convention = &convention_32,
 	.kernel = &kernel_32,
@@ -117,6 +118,7 @@ static const struct pg_arch riscv32 = {
 static const struct pg_arch riscv64 = {
 	RISCV,
 	.name = "riscv64",
+	.instructions = &pg_riscv64_instructions,
 	.word_size = 8,
 	.convention = &convention_64,
 	.kernel = &kernel_64,

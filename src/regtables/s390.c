@@ -66,6 +66,7 @@ static const struct pg_arch s390x = {
 	.frame_pointer = 11,
 	.link_register = 14,
 	.convention = &convention,
+	.instructions = &pg_s390_instructions,
 	.instruction_alignment = 2,
 	.kernel = &kernel,
 	PG_RELOCATIONS(relocations),

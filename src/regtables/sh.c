@@ -34,6 +34,7 @@ static const struct pg_arch sh = {
 	.link_register = 17,
 	.program_counter = "pc",
 	.convention = &convention,
+	.instructions = &pg_sh_instructions,
 	.instruction_alignment = 2,
 	.kernel = &kernel,
 	PG_RELOCATIONS(relocations),

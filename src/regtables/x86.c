@@ -107,7 +107,8 @@ static const char *const foreign_prefixes[] = {"__efistub_", NULL};
 
 #define X86                                                                                  \
 	.link_register = PG_NO_REGISTER, .program_counter = "ip", .program_counter_skew = 1, \
-	.instruction_alignment = 1, .foreign_prefixes = foreign_prefixes
+	.instructions = &pg_x86_instructions, .instruction_alignment = 1,                    \
+	.foreign_prefixes = foreign_prefixes
 
 static const struct pg_arch x86_64 = {
 	X86,

@@ -1,0 +1,31 @@
+// Opens an image for a test.
+#ifndef TESTS_ARCH_IMAGES_H
+#define TESTS_ARCH_IMAGES_H
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "base/text.h"
+#include "target/target.h"
+
+#define SAMPLES "testdata/vmlinux-samples/"
+
+static inline struct pg_target *open_target(struct pg_arena *arena, const char *path)
+{
+	enum pg_image_kind kind = pg_ends_with(path, ".ko") ? PG_IMAGE_MODULE : PG_IMAGE_VMLINUX;
+	struct pg_target *target = NULL;
+	struct pg_image *image = NULL;
+	struct pg_error *error = pg_image_open(arena, path, kind, NULL, &image);
+
+	if (!error)
+		error = pg_target_open(image, NULL, NULL, &target);
+	if (error)
+		fail_msg("%s", error->message);
+	return target;
+}
+
+#endif
