@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# bash completion for probegen: options, and function names from the vmlinux or module on the line.
+
+# Sets $words to the words of the line and $index to the one at the cursor, as options and values.
+# bash makes three words of --option=VALUE.
+_probegen_split() {
+	local i
+	words=()
+	for i in "${!COMP_WORDS[@]}"; do
+		if [[ ${COMP_WORDS[i]} != = ]]; then
+			words+=("${COMP_WORDS[i]}")
+		elif ((i == COMP_CWORD)); then
+			words+=('')
+		fi
+		((i != COMP_CWORD)) || index=$((${#words[@]} - 1))
+	done
+}
+
+_probegen_unquote() {
+	local word=${1//[\"\'\\]/}
+	[[ $word != \~/* ]] || word=$HOME/${word:2}
+	printf %s "$word"
+}
+
+_probegen_functions() {
+	local prefix=${1#[\"\']} vmlinux=() module=() i
+	[[ $prefix != *[![:alnum:]_.]* ]] || return
+	for ((i = 1; i + 1 < ${#words[@]}; i++)); do
+		case ${words[i]} in
+		-k | --vmlinux) vmlinux=(-k "$(_probegen_unquote "${words[i + 1]}")") ;;
+		-m | --module) ((i > index)) || module=(-m "$(_probegen_unquote "${words[i + 1]}")") ;;
+		esac
+	done
+	mapfile -t COMPREPLY < <("$(_probegen_unquote "${words[0]}")" "${vmlinux[@]}" "${module[@]}" \
+		--funcs="$prefix*" 2>/dev/null)
+	# A spec goes on after its function.
+	compopt -o nospace 2>/dev/null || true
+}
+
+_probegen_offer() {
+	mapfile -t COMPREPLY < <(compgen "$@")
+}
+
+_probegen() {
+	local words index
+	_probegen_split
+	local word=${words[index]}
+	COMPREPLY=()
+	case ${words[index - 1]} in
+	-D | --definition | -V | --vars | -L | --line | --filter) _probegen_functions "$word" ;;
+	-k | --vmlinux | -m | --module | --config | --from-file | --check | --report)
+		compopt -o default 2>/dev/null || true
+		;;
+	-s | --source | --symfs) compopt -o dirnames 2>/dev/null || true ;;
+	--format) _probegen_offer -W 'kprobe json sh bootconfig cmdline' -- "$word" ;;
+	--group | --kernel-version | --max-probes) ;;
+	*)
+		if [[ $word != -* && ${words[index - 1]} =~ ^(-F|--funcs)$ ]]; then
+			_probegen_functions "$word"
+		else
+			_probegen_offer -W "$("$(_probegen_unquote "${words[0]}")" --help 2>/dev/null |
+				sed -n 's/^  \(-.,\|   \) \(--[a-z-]*\).*/\2/p')" -- "$word"
+		fi
+		;;
+	esac
+}
+
+complete -F _probegen probegen
