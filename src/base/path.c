@@ -1,0 +1,40 @@
+#include "base/path.h"
+
+const char *pg_path_join(struct pg_arena *arena, const char *folder, const char *path)
+{
+	char *joined = *path == '/' || !*folder ? pg_strdup(arena, path)
+						: pg_format(arena, "%s/%s", folder, path);
+	char *const root = joined + (*joined == '/');
+	char *end = root;
+	// Components that a ".." can remove.
+	size_t depth = 0;
+
+	for (const char *next = root; *next;) {
+		const char *component = next;
+		size_t length = strcspn(component, "/");
+		bool is_parent = length == 2 && pg_starts_with(component, "..");
+
+		next += length + (component[length] == '/');
+		if (length == 0 || (length == 1 && *component == '.'))
+			continue;
+		if (is_parent && depth > 0) {
+			while (end > root && *--end != '/')
+				continue;
+			depth--;
+			continue;
+		}
+		if (end > root)
+			*end++ = '/';
+		memmove(end, component, length);
+		end += length;
+		depth += !is_parent;
+	}
+	*end = '\0';
+	return joined;
+}
+
+bool pg_path_ends_with(const char *path, const char *suffix)
+{
+	size_t before = strlen(path) - strlen(suffix);
+	return pg_ends_with(path, suffix) && (before == 0 || path[before - 1] == '/');
+}

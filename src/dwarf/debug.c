@@ -1,0 +1,116 @@
+#include "dwarf/debug.h"
+
+#include <elfutils/libdwelf.h>
+
+#include "base/text.h"
+#include "dwarf/unit.h"
+
+static void end_dwarf(void *dwarf)
+{
+	dwarf_end(dwarf);
+}
+
+static struct pg_error *begin_dwarf(struct pg_image *image, Elf *elf, Dwarf **ret)
+{
+	Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	if (!dwarf)
+		return pg_fail(image->arena, PG_WHY_BAD_FILE, "cannot read the debug info of %s: %s",
+			       image->debug_path, dwarf_errmsg(-1));
+	pg_arena_defer(image->arena, end_dwarf, dwarf);
+	// libdw's own handler exits.
+	dwarf_new_oom_handler(dwarf, pg_out_of_memory);
+	*ret = dwarf;
+	return NULL;
+}
+
+// Left to itself, libdw would look for dwz's common file on the host.
+static struct pg_error *attach_common_file(struct pg_debug *debug)
+{
+	struct pg_image *image = debug->target->image;
+	const char *name;
+	const void *build_id;
+	ssize_t length = dwelf_dwarf_gnu_debugaltlink(debug->dwarf, &name, &build_id);
+	Elf *elf;
+	Dwarf *common = NULL;
+
+	if (length <= 0)
+		return NULL;
+	PG_TRY(pg_image_supplementary_elf(image, name, (struct pg_bytes){build_id, (size_t)length},
+					  &elf));
+	PG_TRY(begin_dwarf(image, elf, &common));
+	dwarf_setalt(debug->dwarf, common);
+	debug->cannot_prefilter = true;
+	return NULL;
+}
+
+static void list_units(struct pg_debug *debug)
+{
+	Dwarf_CU *cu = NULL;
+	uint8_t type;
+	Dwarf_Die root;
+	int status;
+
+	while ((status = dwarf_get_units(debug->dwarf, cu, &cu, NULL, &type, &root, NULL)) == 0) {
+		if (type == DW_UT_type)
+			continue;
+		// Names in a .dwo file, and entries that several units import, escape a scan.
+		if (type != DW_UT_compile)
+			debug->cannot_prefilter = true;
+		pg_push(debug->arena, &debug->units,
+			(struct pg_unit){.offset = dwarf_dieoffset(&root) - dwarf_cuoffset(&root),
+					 .cu = cu,
+					 .debug = debug});
+	}
+	if (status < 0)
+		pg_debug_note_damage(debug, "%s", dwarf_errmsg(-1));
+}
+
+struct pg_error *pg_debug_open(struct pg_target *target, bool walks_everything,
+			       struct pg_debug **ret)
+{
+	struct pg_image *image = target->image;
+	struct pg_debug *debug = pg_new(image->arena, struct pg_debug);
+
+	debug->arena = image->arena;
+	debug->target = target;
+	debug->arch = image->arch;
+	debug->big_endian = image->big_endian;
+	debug->cannot_prefilter = walks_everything;
+	PG_TRY(pg_image_debug_elf(image, &debug->elf));
+	PG_TRY(begin_dwarf(image, debug->elf, &debug->dwarf));
+	PG_TRY(attach_common_file(debug));
+	debug->info = pg_elf_section_bytes(debug->elf, ".debug_info");
+	debug->strings = pg_elf_section_bytes(debug->elf, ".debug_str");
+	// libdw trusts the last string to end inside its section.
+	if (debug->strings.size && debug->strings.data[debug->strings.size - 1] != '\0')
+		pg_debug_note_damage(debug, "its last string has no end");
+	else
+		list_units(debug);
+	PG_TRY(pg_debug_damage(debug, image->arena));
+	*ret = debug;
+	return NULL;
+}
+
+void pg_debug_note_damage(struct pg_debug *debug, const char *format, ...)
+{
+	va_list arguments;
+
+	if (debug->damage)
+		return;
+	va_start(arguments, format);
+	debug->damage = pg_vformat(debug->arena, format, arguments);
+	va_end(arguments);
+}
+
+struct pg_error *pg_debug_damage(const struct pg_debug *debug, struct pg_arena *arena)
+{
+	if (!debug->damage)
+		return NULL;
+	return pg_fail(arena, PG_WHY_BAD_FILE, "cannot read the debug info of %s: %s",
+		       debug->target->image->debug_path, debug->damage);
+}
+
+void pg_debug_expect_lookup(struct pg_debug *debug)
+{
+	debug->expected_lookups++;
+}

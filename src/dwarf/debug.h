@@ -1,0 +1,37 @@
+// The debug info of one image. Nothing is read until it is asked for.
+#ifndef PG_DWARF_DEBUG_H
+#define PG_DWARF_DEBUG_H
+
+#include "target/target.h"
+
+struct pg_debug;
+struct pg_unit;
+
+// A debugging entry, as the layers above hold it. `address` is NULL for none.
+struct pg_die {
+	void *address;
+	struct Dwarf_CU *cu;
+};
+
+struct pg_range {
+	uint64_t start, end;
+};
+typedef PG_VEC(struct pg_range) pg_ranges;
+
+// NULL and 0 where unknown.
+struct pg_source_line {
+	const char *file;
+	unsigned line;
+};
+
+// Lives in the image's arena. `walks_everything` turns the name prefilter off.
+struct pg_error *pg_debug_open(struct pg_target *target, bool walks_everything,
+			       struct pg_debug **ret);
+
+// Why the answers so far may be incomplete, such as a missing .dwo file; else NULL.
+struct pg_error *pg_debug_damage(const struct pg_debug *debug, struct pg_arena *arena);
+
+// Says that one more name will be looked up. For many, one walk beats a scan for each.
+void pg_debug_expect_lookup(struct pg_debug *debug);
+
+#endif

@@ -1,0 +1,53 @@
+// Small conveniences over libdw's entries.
+#ifndef PG_DWARF_DIE_H
+#define PG_DWARF_DIE_H
+
+#include "dwarf/unit.h"
+
+// `child` is a Dwarf_Die that the loop declares.
+#define pg_for_each_child(child, parent) \
+	for (Dwarf_Die child = pg_first_child(parent); (child).addr; pg_next_sibling(&(child)))
+
+static inline Dwarf_Die pg_first_child(Dwarf_Die *parent)
+{
+	Dwarf_Die child;
+	return dwarf_child(parent, &child) == 0 ? child : (Dwarf_Die){0};
+}
+
+static inline void pg_next_sibling(Dwarf_Die *die)
+{
+	if (dwarf_siblingof(die, die) != 0)
+		die->addr = NULL;
+}
+
+static inline struct pg_die pg_die_keep(const Dwarf_Die *die)
+{
+	return (struct pg_die){die->addr, die->cu};
+}
+
+static inline Dwarf_Die pg_die_open(struct pg_die die)
+{
+	return (Dwarf_Die){.addr = die.address, .cu = die.cu};
+}
+
+// These three also look in the entry's abstract origin and declaration.
+bool pg_die_follow(Dwarf_Die *die, unsigned name, Dwarf_Die *ret);
+uint64_t pg_die_number(Dwarf_Die *die, unsigned name, uint64_t absent);
+bool pg_die_flag(Dwarf_Die *die, unsigned name);
+
+// The end of the entry's chain of abstract origins, which may be the entry itself.
+Dwarf_Die pg_die_origin(Dwarf_Die *die);
+bool pg_die_is_named(Dwarf_Die *die, const char *name);
+
+// Empty ranges are kept.
+pg_ranges pg_die_ranges(struct pg_arena *arena, Dwarf_Die *die);
+
+enum pg_coverage {
+	PG_OUTSIDE,
+	// At the end of a range, or at an empty one: where a statement without code of its own lies.
+	PG_AT_EDGE,
+	PG_INSIDE,
+};
+enum pg_coverage pg_die_coverage(Dwarf_Die *die, uint64_t address);
+
+#endif

@@ -1,0 +1,181 @@
+#include "dwarf/index.h"
+
+#include "base/limits.h"
+#include "dwarf/die.h"
+#include "dwarf/prefilter.h"
+
+// About where the scans for single names add up to one walk of everything.
+enum { MOST_SCANS = 24 };
+
+struct pg_index {
+	// A name to the first of its chain of copies, for the units walked so far.
+	struct pg_map copies;
+	pg_strings names;
+	size_t scans;
+	bool is_whole, has_cross_unit_origins;
+};
+
+static struct pg_index *index_of(struct pg_debug *debug)
+{
+	if (!debug->index)
+		debug->index = pg_new(debug->arena, struct pg_index);
+	return debug->index;
+}
+
+struct walk {
+	struct pg_unit *unit;
+	// Where the next out-of-line function is linked in.
+	const struct pg_copy **last_function;
+};
+
+static struct pg_copy *add_copy(struct pg_unit *unit, Dwarf_Die *die, const char *name)
+{
+	struct pg_debug *debug = unit->debug;
+	struct pg_index *index = index_of(debug);
+	struct pg_copy *copy = pg_new(debug->arena, struct pg_copy);
+	void **chain = pg_map_slot(debug->arena, &index->copies, name);
+
+	*copy = (struct pg_copy){
+		.name = name, .unit = unit, .die = pg_die_keep(die), .next_namesake = *chain};
+	*chain = copy;
+	if (!copy->next_namesake)
+		pg_push(debug->arena, &index->names, name);
+	return copy;
+}
+
+static bool has_code(Dwarf_Die *die)
+{
+	return dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges) ||
+	       dwarf_hasattr(die, DW_AT_entry_pc);
+}
+
+static void walk_children(struct walk *walk, Dwarf_Die *die, const struct pg_copy *parent,
+			  const struct pg_copy ***last_child, unsigned depth);
+
+static void walk_function(struct walk *walk, Dwarf_Die *die, const struct pg_copy *parent,
+			  const struct pg_copy ***last, unsigned depth)
+{
+	const char *name = dwarf_diename(die);
+	struct pg_copy *copy = add_copy(walk->unit, die, name ? name : "");
+	const struct pg_copy **last_child = &copy->first_child;
+
+	copy->parent = parent;
+	copy->has_code = has_code(die);
+	**last = copy;
+	*last = &copy->next_sibling;
+	if (copy->has_code || parent)
+		walk_children(walk, die, copy, &last_child, depth + 1);
+}
+
+static void walk_children(struct walk *walk, Dwarf_Die *die, const struct pg_copy *parent,
+			  const struct pg_copy ***last_child, unsigned depth)
+{
+	if (depth > PG_MAX_SCOPE_DEPTH) {
+		pg_debug_note_damage(walk->unit->debug, "scopes are nested more than %d deep",
+				     PG_MAX_SCOPE_DEPTH);
+		return;
+	}
+	pg_for_each_child (child, die) {
+		switch (dwarf_tag(&child)) {
+		case DW_TAG_subprogram:
+			if (!dwarf_hasattr(&child, DW_AT_declaration))
+				walk_function(walk, &child, NULL, &walk->last_function, depth);
+			break;
+		case DW_TAG_inlined_subroutine:
+			if (parent)
+				walk_function(walk, &child, parent, last_child, depth);
+			break;
+		case DW_TAG_lexical_block:
+		case DW_TAG_namespace:
+			walk_children(walk, &child, parent, last_child, depth + 1);
+			break;
+		case DW_TAG_invalid:
+			pg_debug_note_damage(walk->unit->debug, "%s", dwarf_errmsg(-1));
+			return;
+		default:
+			break;
+		}
+	}
+}
+
+void pg_index_unit(struct pg_unit *unit)
+{
+	struct walk walk = {unit, &unit->first_copy};
+
+	if (unit->is_indexed)
+		return;
+	unit->is_indexed = true;
+	pg_unit_prepare(unit);
+	walk_children(&walk, &unit->root, NULL, NULL, 0);
+}
+
+static void index_units(pg_units units)
+{
+	pg_for_each (unit, &units)
+		pg_index_unit(*unit);
+}
+
+static void index_everything(struct pg_debug *debug)
+{
+	pg_for_each (unit, &debug->units)
+		pg_index_unit(unit);
+	index_of(debug)->is_whole = true;
+}
+
+// A copy in another unit does not spell the name: it points to an entry that does.
+static void index_referring_units(struct pg_debug *debug, struct pg_arena *arena, const char *name)
+{
+	pg_addresses origins = {0};
+
+	for (const struct pg_copy *copy = pg_map_get(&debug->index->copies, name); copy;
+	     copy = copy->next_namesake) {
+		Dwarf_Die die = pg_die_open(copy->die);
+		if (!copy->parent && !dwarf_hasattr(&die, DW_AT_abstract_origin))
+			pg_push(arena, &origins, dwarf_dieoffset(&die));
+	}
+	index_units(pg_units_referring(debug, arena, origins));
+}
+
+static void index_name(struct pg_debug *debug, struct pg_arena *arena, const char *name)
+{
+	struct pg_index *index = index_of(debug);
+
+	if (debug->cannot_prefilter || PG_MAX(debug->expected_lookups, index->scans) > MOST_SCANS) {
+		index_everything(debug);
+		return;
+	}
+	if (index->scans++ == 0)
+		index->has_cross_unit_origins = pg_has_cross_unit_origins(debug);
+	index_units(pg_units_naming(debug, name));
+	if (index->has_cross_unit_origins)
+		index_referring_units(debug, arena, name);
+}
+
+static int compare_copies(const void *a, const void *b)
+{
+	const struct pg_copy *left = *(const struct pg_copy *const *)a;
+	const struct pg_copy *right = *(const struct pg_copy *const *)b;
+
+	if (left->unit != right->unit)
+		return PG_COMPARE(left->unit->offset, right->unit->offset);
+	return PG_COMPARE((uintptr_t)left->die.address, (uintptr_t)right->die.address);
+}
+
+pg_copies pg_copies_named(struct pg_debug *debug, struct pg_arena *arena, const char *name)
+{
+	pg_copies copies = {0};
+
+	if (!index_of(debug)->is_whole)
+		index_name(debug, arena, name);
+	for (const struct pg_copy *copy = pg_map_get(&debug->index->copies, name); copy;
+	     copy = copy->next_namesake)
+		pg_push(arena, &copies, copy);
+	pg_sort(&copies, compare_copies);
+	return copies;
+}
+
+pg_strings pg_function_names(struct pg_debug *debug)
+{
+	index_everything(debug);
+	return debug->index->names;
+}

@@ -1,0 +1,13 @@
+// The walk that finds the functions of a unit.
+#ifndef PG_DWARF_INDEX_H
+#define PG_DWARF_INDEX_H
+
+#include "dwarf/function.h"
+#include "dwarf/unit.h"
+
+// Fills in `unit->first_copy`, once.
+void pg_index_unit(struct pg_unit *unit);
+// The innermost copy of this unit whose code holds `address`, or NULL.
+const struct pg_copy *pg_unit_copy_at(struct pg_unit *unit, uint64_t address);
+
+#endif

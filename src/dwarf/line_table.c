@@ -1,0 +1,231 @@
+#include "dwarf/line_table.h"
+
+#include "base/path.h"
+#include "dwarf/line_program.h"
+
+struct file {
+	const char *name;
+	uint64_t folder;
+	// Joined on first use: a unit lists hundreds of headers.
+	const char *path;
+};
+
+typedef PG_VEC(struct file) files;
+
+struct pg_line_table {
+	struct pg_line_program program;
+	files folders, files;
+	bool has_rows;
+	pg_rows rows;
+};
+
+struct header {
+	struct pg_line_program program;
+	// What follows the fixed fields.
+	struct pg_reader lists;
+	unsigned version, offset_size;
+};
+
+static bool read_header(struct pg_unit *unit, struct header *ret)
+{
+	struct pg_debug *debug = unit->debug;
+	struct header header = {.offset_size = 4};
+	struct pg_line_program *program = &header.program;
+	uint64_t offset;
+
+	if (!pg_unit_offset(unit, DW_AT_stmt_list, &offset))
+		return false;
+	// A unit of dwz's common file has its table there.
+	Elf *elf = dwarf_getelf(dwarf_cu_getdwarf(unit->cu));
+	struct pg_reader reader =
+		pg_reader_at(pg_elf_section_bytes(elf, ".debug_line"), offset, debug->big_endian);
+	uint64_t length = pg_read_unsigned(&reader, 4);
+	if (length == UINT32_MAX) {
+		header.offset_size = 8;
+		length = pg_read_unsigned(&reader, 8);
+	}
+	reader.rest = pg_read_bytes(&reader, length);
+	header.version = (unsigned)pg_read_unsigned(&reader, 2);
+	if (header.version >= 5)
+		pg_read_bytes(&reader, 2);
+
+	struct pg_reader *fields = &header.lists;
+	*fields = pg_reader_at(pg_read_bytes(&reader, pg_read_unsigned(&reader, header.offset_size)),
+			       0, debug->big_endian);
+	program->opcodes = reader;
+	program->address_step = (uint8_t)pg_read_unsigned(fields, 1);
+	if (header.version >= 4)
+		pg_read_bytes(fields, 1);
+	program->starts_as_statement = pg_read_unsigned(fields, 1);
+	program->line_base = (int8_t)pg_read_signed(fields, 1);
+	program->line_range = (uint8_t)pg_read_unsigned(fields, 1);
+	program->opcode_base = (uint8_t)pg_read_unsigned(fields, 1);
+	program->operand_counts = pg_read_bytes(fields, program->opcode_base - UINT64_C(1));
+	if (fields->overrun || program->line_range == 0)
+		return false;
+	*ret = header;
+	return true;
+}
+
+struct pg_bytes pg_line_table_header(struct pg_unit *unit)
+{
+	struct header header;
+	return read_header(unit, &header) ? header.lists.rest : (struct pg_bytes){0};
+}
+
+static const char *read_string(struct pg_reader *reader)
+{
+	const uint8_t *end = reader->rest.size ? memchr(reader->rest.data, 0, reader->rest.size) : NULL;
+	size_t size = end ? (size_t)(end - reader->rest.data) + 1 : SIZE_MAX;
+	const char *text = (const char *)pg_read_bytes(reader, size).data;
+
+	return text ? text : "";
+}
+
+// Up to DWARF 4, folder 0 is the unit's own and there is no file 0.
+static void read_old_lists(struct pg_arena *arena, struct pg_reader *reader,
+			   struct pg_line_table *table)
+{
+	const char *name;
+
+	pg_push(arena, &table->folders, (struct file){.name = ""});
+	while (*(name = read_string(reader)))
+		pg_push(arena, &table->folders, (struct file){.name = name});
+	pg_push(arena, &table->files, (struct file){0});
+	while (*(name = read_string(reader))) {
+		pg_push(arena, &table->files, (struct file){name, pg_read_uleb(reader), NULL});
+		pg_read_uleb(reader);
+		pg_read_uleb(reader);
+	}
+}
+
+struct list_reader {
+	struct header *header;
+	struct pg_bytes line_strings, strings;
+};
+
+// One field of a folder or file: text or a number, whichever its form holds.
+static struct file read_field(const struct list_reader *list, uint64_t form)
+{
+	struct pg_reader *reader = &list->header->lists;
+
+	switch (form) {
+	case DW_FORM_string:
+		return (struct file){.name = read_string(reader)};
+	case DW_FORM_strp:
+	case DW_FORM_line_strp: {
+		struct pg_reader text =
+			pg_reader_at(form == DW_FORM_strp ? list->strings : list->line_strings,
+				     pg_read_unsigned(reader, list->header->offset_size), false);
+		return (struct file){.name = read_string(&text)};
+	}
+	case DW_FORM_udata:
+		return (struct file){.folder = pg_read_uleb(reader)};
+	case DW_FORM_data1:
+		return (struct file){.folder = pg_read_unsigned(reader, 1)};
+	case DW_FORM_data2:
+		return (struct file){.folder = pg_read_unsigned(reader, 2)};
+	case DW_FORM_data16:
+		pg_read_bytes(reader, 16);
+		return (struct file){0};
+	default:
+		reader->overrun = true;
+		return (struct file){0};
+	}
+}
+
+static files read_list(struct pg_arena *arena, const struct list_reader *list)
+{
+	struct pg_reader *reader = &list->header->lists;
+	uint64_t field_count = pg_read_unsigned(reader, 1);
+	const struct pg_reader formats = *reader;
+	files entries = {0};
+
+	for (uint64_t i = 0; i < 2 * field_count; i++)
+		pg_read_uleb(reader);
+	uint64_t count = pg_read_uleb(reader);
+	if (count > reader->rest.size)
+		return entries;
+	entries.items = pg_new_array(arena, struct file, (size_t)count);
+	for (; entries.count < count && !reader->overrun; entries.count++) {
+		struct file *entry = &entries.items[entries.count];
+		struct pg_reader format = formats;
+
+		for (uint64_t i = 0; i < field_count; i++) {
+			uint64_t content = pg_read_uleb(&format);
+			struct file field = read_field(list, pg_read_uleb(&format));
+
+			if (content == DW_LNCT_path)
+				entry->name = field.name;
+			else if (content == DW_LNCT_directory_index)
+				entry->folder = field.folder;
+		}
+	}
+	return entries;
+}
+
+static struct pg_line_table *table_of(struct pg_unit *unit)
+{
+	struct pg_arena *arena = unit->debug->arena;
+	struct header header;
+
+	if (unit->lines)
+		return unit->lines;
+	struct pg_line_table *table = unit->lines = pg_new(arena, struct pg_line_table);
+	if (!read_header(unit, &header))
+		return table;
+	table->program = header.program;
+	if (header.version < 5) {
+		read_old_lists(arena, &header.lists, table);
+		return table;
+	}
+
+	Elf *elf = dwarf_getelf(dwarf_cu_getdwarf(unit->cu));
+	struct list_reader list = {&header, pg_elf_section_bytes(elf, ".debug_line_str"),
+				   pg_elf_section_bytes(elf, ".debug_str")};
+	table->folders = read_list(arena, &list);
+	table->files = read_list(arena, &list);
+	return table;
+}
+
+size_t pg_unit_file_count(struct pg_unit *unit)
+{
+	return table_of(unit)->files.count;
+}
+
+const char *pg_unit_build_folder(struct pg_unit *unit)
+{
+	Dwarf_Attribute attribute;
+	const char *folder = dwarf_formstring(dwarf_attr(&unit->skeleton, DW_AT_comp_dir, &attribute));
+
+	return folder ? folder : "";
+}
+
+const char *pg_unit_file(struct pg_unit *unit, uint64_t number)
+{
+	struct pg_arena *arena = unit->debug->arena;
+	struct pg_line_table *table = table_of(unit);
+
+	if (number >= table->files.count)
+		return NULL;
+	struct file *file = &table->files.items[number];
+	if (file->path || !file->name)
+		return file->path;
+
+	const char *folder = pg_unit_build_folder(unit);
+	if (file->folder > 0 && file->folder < table->folders.count &&
+	    table->folders.items[file->folder].name)
+		folder = pg_path_join(arena, folder, table->folders.items[file->folder].name);
+	file->path = pg_path_join(arena, folder, file->name);
+	return file->path;
+}
+
+const pg_rows *pg_unit_rows(struct pg_unit *unit)
+{
+	struct pg_line_table *table = table_of(unit);
+
+	if (!table->has_rows)
+		table->rows = pg_line_program_run(unit->debug->arena, table->program);
+	table->has_rows = true;
+	return &table->rows;
+}

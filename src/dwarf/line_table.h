@@ -1,0 +1,27 @@
+// A unit's line table. libdw's reader gives no view numbers, and cannot name a file without running
+// the whole line program, which would cost more than all the rest of resolving a function.
+#ifndef PG_DWARF_LINE_TABLE_H
+#define PG_DWARF_LINE_TABLE_H
+
+#include "dwarf/unit.h"
+
+struct pg_row {
+	uint64_t address;
+	uint32_t view, file, line;
+	bool is_statement, ends_prologue, ends_sequence;
+};
+
+typedef PG_VEC(struct pg_row) pg_rows;
+
+// The bytes that list the unit's folders and files, unparsed.
+struct pg_bytes pg_line_table_header(struct pg_unit *unit);
+
+// Paths are absolute where the debug info allows, and hold no "." or ".." that can be removed.
+const char *pg_unit_build_folder(struct pg_unit *unit);
+size_t pg_unit_file_count(struct pg_unit *unit);
+const char *pg_unit_file(struct pg_unit *unit, uint64_t number);
+
+// By address, then view.
+const pg_rows *pg_unit_rows(struct pg_unit *unit);
+
+#endif

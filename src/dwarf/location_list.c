@@ -1,0 +1,195 @@
+#include "dwarf/location_list.h"
+
+#include "dwarf/die.h"
+
+struct list_reader {
+	struct pg_unit *unit;
+	struct pg_reader entries;
+	uint64_t base;
+};
+
+enum step { END_OF_LIST, NEW_BASE, RANGE };
+
+static uint64_t read_address(struct list_reader *list)
+{
+	return pg_read_unsigned(&list->entries, list->unit->address_size);
+}
+
+static uint64_t read_indexed_address(struct list_reader *list)
+{
+	uint64_t address = 0;
+
+	if (!pg_unit_address(list->unit, pg_read_uleb(&list->entries), &address))
+		list->entries.overrun = true;
+	return address;
+}
+
+static enum step read_pair(struct list_reader *list, struct pg_range *ret)
+{
+	uint64_t start = read_address(list);
+	uint64_t end = read_address(list);
+
+	if (start == pg_low_bits(UINT64_MAX, list->unit->address_size * UINT64_C(8))) {
+		list->base = end;
+		return NEW_BASE;
+	}
+	*ret = (struct pg_range){list->base + start, list->base + end};
+	return start == 0 && end == 0 ? END_OF_LIST : RANGE;
+}
+
+// DWARF 5, and the split DWARF 4 that it grew from.
+static enum step read_tagged(struct list_reader *list, struct pg_range *ret)
+{
+	struct pg_reader *entries = &list->entries;
+
+	switch (pg_read_unsigned(entries, 1)) {
+	case DW_LLE_base_addressx:
+		list->base = read_indexed_address(list);
+		return NEW_BASE;
+	case DW_LLE_base_address:
+		list->base = read_address(list);
+		return NEW_BASE;
+	case DW_LLE_startx_endx:
+		ret->start = read_indexed_address(list);
+		ret->end = read_indexed_address(list);
+		return RANGE;
+	case DW_LLE_startx_length:
+		ret->start = read_indexed_address(list);
+		ret->end = ret->start + (list->unit->version < 5 ? pg_read_unsigned(entries, 4)
+								 : pg_read_uleb(entries));
+		return RANGE;
+	case DW_LLE_offset_pair:
+		ret->start = list->base + pg_read_uleb(entries);
+		ret->end = list->base + pg_read_uleb(entries);
+		return RANGE;
+	case DW_LLE_default_location:
+		*ret = (struct pg_range){0, UINT64_MAX};
+		return RANGE;
+	case DW_LLE_start_end:
+		ret->start = read_address(list);
+		ret->end = read_address(list);
+		return RANGE;
+	case DW_LLE_start_length:
+		ret->start = read_address(list);
+		ret->end = ret->start + pg_read_uleb(entries);
+		return RANGE;
+	default:
+		return END_OF_LIST;
+	}
+}
+
+static struct pg_bytes section_of(struct pg_unit *unit)
+{
+	static const char *const names[2][2] = {
+		{".debug_loc", ".debug_loc.dwo"},
+		{".debug_loclists", ".debug_loclists.dwo"},
+	};
+
+	if (!unit->location_lists.data)
+		unit->location_lists =
+			pg_elf_section_bytes(dwarf_getelf(dwarf_cu_getdwarf(unit->root.cu)),
+					     names[unit->version >= 5][unit->is_split]);
+	return unit->location_lists;
+}
+
+// At the list that the attribute refers to; overrun if it refers to none.
+static struct pg_reader open_list(struct pg_unit *unit, Dwarf_Attribute *attribute)
+{
+	bool big_endian = unit->debug->big_endian;
+	struct pg_bytes section = section_of(unit);
+	// A .dwo file has one table, after a header of this size.
+	uint64_t base = unit->offset_size == 8 ? 20 : 12;
+	Dwarf_Word number;
+
+	if (dwarf_whatform(attribute) != DW_FORM_loclistx)
+		return pg_reader_at(section, dwarf_formudata(attribute, &number) ? UINT64_MAX : number,
+				    big_endian);
+	if (dwarf_formudata(attribute, &number) != 0 ||
+	    (!unit->is_split && !pg_unit_offset(unit, DW_AT_loclists_base, &base)))
+		return pg_reader_at(section, UINT64_MAX, big_endian);
+
+	struct pg_reader table = pg_reader_at(section, base + number * unit->offset_size, big_endian);
+	uint64_t distance = pg_read_unsigned(&table, unit->offset_size);
+	return pg_reader_at(section, table.overrun ? UINT64_MAX : base + distance, big_endian);
+}
+
+static struct pg_moment read_moment(const struct pg_unit *unit, uint64_t address,
+				    struct pg_reader *views)
+{
+	return (struct pg_moment){pg_low_bits(address, unit->address_size * UINT64_C(8)),
+				  pg_read_uleb(views)};
+}
+
+static struct pg_location_list read_list(struct pg_unit *unit, struct pg_arena *arena,
+					 Dwarf_Attribute *attribute, struct pg_reader views)
+{
+	struct list_reader reader = {.unit = unit, .entries = open_list(unit, attribute)};
+	struct pg_location_list list = {.has_views = views.rest.size > 0};
+	bool is_tagged = unit->version >= 5 || unit->is_split;
+	struct pg_range range;
+	enum step step;
+
+	dwarf_lowpc(&unit->skeleton, &reader.base);
+	while ((step = is_tagged ? read_tagged(&reader, &range) : read_pair(&reader, &range))) {
+		if (step == NEW_BASE)
+			continue;
+		struct pg_list_entry entry = {.start = read_moment(unit, range.start, &views)};
+		entry.end = read_moment(unit, range.end, &views);
+		entry.code = pg_read_bytes(&reader.entries,
+					   unit->version >= 5 ? pg_read_uleb(&reader.entries)
+							      : pg_read_unsigned(&reader.entries, 2));
+		if (reader.entries.overrun)
+			break;
+		pg_push(arena, &list.entries, entry);
+	}
+	return list;
+}
+
+struct pg_location_list pg_location_list_read(struct pg_debug *debug, struct pg_arena *arena,
+					      Dwarf_Die *die, unsigned name)
+{
+	struct pg_location_list list = {0};
+	Dwarf_Attribute attribute;
+	Dwarf_Attribute view_attribute;
+	struct pg_reader views = {0};
+	Dwarf_Block block;
+
+	if (!dwarf_attr(die, name, &attribute))
+		return list;
+	if (dwarf_formblock(&attribute, &block) == 0) {
+		list.is_single = true;
+		pg_push(arena, &list.entries,
+			(struct pg_list_entry){.end = {UINT64_MAX, 0},
+					       .code = {block.data, (size_t)block.length}});
+		return list;
+	}
+
+	struct pg_unit *unit = pg_unit_of(debug, die);
+	if (name == DW_AT_location && dwarf_attr(die, DW_AT_GNU_locviews, &view_attribute))
+		views = open_list(unit, &view_attribute);
+	return read_list(unit, arena, &attribute, views);
+}
+
+static bool is_before(struct pg_moment a, struct pg_moment b)
+{
+	return a.address < b.address || (a.address == b.address && a.view < b.view);
+}
+
+const struct pg_list_entry *pg_location_list_at(const struct pg_location_list *list,
+						struct pg_moment moment)
+{
+	const struct pg_list_entry *later = NULL;
+
+	pg_for_each (entry, &list->entries) {
+		bool begins_here = entry->start.address == moment.address;
+
+		if (!is_before(moment, entry->start) && is_before(moment, entry->end))
+			return entry;
+		// Without views, an empty range can only mean the first moment at its address.
+		if (!later && begins_here &&
+		    (list->has_views ? is_before(moment, entry->start) && is_before(entry->start, entry->end)
+				     : moment.view == 0))
+			later = entry;
+	}
+	return later;
+}

@@ -1,0 +1,167 @@
+#include "dwarf/lookup.h"
+
+#include <stdio.h>
+
+#include "base/text.h"
+#include "dwarf/die.h"
+#include "dwarf/prefilter.h"
+
+// Ordered: each is a better answer than the one before.
+enum standing { MISSING, DECLARED, PRIVATE, PUBLIC };
+
+struct candidate {
+	Dwarf_Die die;
+	enum standing standing;
+	size_t rivals;
+};
+
+struct query {
+	int tag;
+	const char *name;
+};
+
+static enum standing standing_of(Dwarf_Die *die)
+{
+	if (dwarf_tag(die) != DW_TAG_variable)
+		return dwarf_hasattr(die, DW_AT_declaration) ? MISSING : PRIVATE;
+	bool is_external = pg_die_flag(die, DW_AT_external);
+	if (!is_external)
+		return PRIVATE;
+	return dwarf_hasattr(die, DW_AT_location) ? PUBLIC : DECLARED;
+}
+
+static bool has_tag(Dwarf_Die *die, int tag)
+{
+	int own = dwarf_tag(die);
+	return own == tag || (tag == DW_TAG_typedef && own == DW_TAG_base_type);
+}
+
+static void search_children(Dwarf_Die *root, const struct query *query, bool follows_imports,
+			    struct candidate *best)
+{
+	pg_for_each_child (child, root) {
+		Dwarf_Die imported;
+
+		if (has_tag(&child, query->tag) && pg_die_is_named(&child, query->name)) {
+			if (standing_of(&child) > best->standing)
+				*best = (struct candidate){child, standing_of(&child), 0};
+		} else if (follows_imports && dwarf_tag(&child) == DW_TAG_imported_unit &&
+			   pg_die_follow(&child, DW_AT_import, &imported)) {
+			search_children(&imported, query, false, best);
+		}
+		if (best->standing > DECLARED)
+			return;
+	}
+}
+
+static struct candidate search_unit(struct pg_unit *unit, const struct query *query)
+{
+	struct candidate best = {0};
+
+	pg_unit_prepare(unit);
+	search_children(&unit->root, query, true, &best);
+	return best;
+}
+
+// Each unit that includes a header repeats its types, but has statics of its own.
+static bool are_rivals(Dwarf_Die *a, Dwarf_Die *b)
+{
+	return dwarf_tag(a) == DW_TAG_variable ||
+	       pg_die_number(a, DW_AT_byte_size, 0) != pg_die_number(b, DW_AT_byte_size, 0) ||
+	       pg_die_number(a, DW_AT_decl_line, 0) != pg_die_number(b, DW_AT_decl_line, 0);
+}
+
+static struct candidate search_everywhere(struct pg_debug *debug, const struct query *query)
+{
+	pg_units units = pg_units_naming(debug, query->name);
+	struct candidate best = {0};
+
+	pg_for_each (unit, &units) {
+		struct candidate found = search_unit(*unit, query);
+
+		if (found.standing > best.standing)
+			best = found;
+		else if (found.standing == PRIVATE && are_rivals(&best.die, &found.die))
+			best.rivals++;
+		if (best.standing == PUBLIC)
+			break;
+	}
+	return best;
+}
+
+// In `unit`, or in all of them if that is NULL.
+static struct candidate search(struct pg_debug *debug, struct pg_unit *unit,
+			       const struct query *query)
+{
+	char key[256];
+	bool has_key = (size_t)snprintf(key, sizeof(key), "%p %d %s", (void *)unit, query->tag,
+					query->name) < sizeof(key);
+	const struct candidate *known = has_key ? pg_map_get(&debug->definitions, key) : NULL;
+
+	if (known)
+		return *known;
+	struct candidate found = unit ? search_unit(unit, query) : search_everywhere(debug, query);
+	if (has_key) {
+		void *kept = pg_memdup(debug->arena, &found, sizeof(found));
+		*pg_map_slot(debug->arena, &debug->definitions, pg_strdup(debug->arena, key)) = kept;
+	}
+	return found;
+}
+
+struct pg_found_type pg_find_type(struct pg_debug *debug, const struct pg_copy *near,
+				  const struct pg_type_name *name)
+{
+	static const int tags[] = {
+		[PG_TAG_NONE] = DW_TAG_typedef,
+		[PG_TAG_STRUCT] = DW_TAG_structure_type,
+		[PG_TAG_UNION] = DW_TAG_union_type,
+		[PG_TAG_ENUM] = DW_TAG_enumeration_type,
+	};
+	struct query query = {tags[name->tag], name->name};
+	struct candidate found = near ? search(debug, near->unit, &query) : (struct candidate){0};
+
+	if (found.standing == MISSING)
+		found = search(debug, NULL, &query);
+	if (found.standing == MISSING)
+		return (struct pg_found_type){0};
+	return (struct pg_found_type){pg_type_from(debug, pg_die_keep(&found.die)), found.rivals};
+}
+
+static struct pg_variable describe_global(struct pg_debug *debug, Dwarf_Die *die)
+{
+	return (struct pg_variable){.name = dwarf_diename(die),
+				    .type = pg_type_of(debug, pg_die_keep(die)),
+				    .die = pg_die_keep(die)};
+}
+
+struct pg_found_global pg_find_global(struct pg_debug *debug, const struct pg_copy *near,
+				      const char *name)
+{
+	struct query query = {DW_TAG_variable, name};
+	struct candidate found = near ? search(debug, near->unit, &query) : (struct candidate){0};
+
+	// A declaration with a size says all that its definition would.
+	if (found.standing == MISSING ||
+	    (found.standing == DECLARED && pg_type_of(debug, pg_die_keep(&found.die))->size == 0)) {
+		struct candidate elsewhere = search(debug, NULL, &query);
+
+		if (found.standing == MISSING || elsewhere.standing == PUBLIC)
+			found = elsewhere;
+	}
+	if (found.standing == MISSING)
+		return (struct pg_found_global){0};
+	return (struct pg_found_global){describe_global(debug, &found.die), found.rivals,
+					found.standing == DECLARED};
+}
+
+pg_variables pg_unit_globals(struct pg_arena *arena, const struct pg_copy *copy)
+{
+	pg_variables globals = {0};
+
+	pg_for_each_child (child, &copy->unit->root) {
+		if (dwarf_tag(&child) == DW_TAG_variable && dwarf_hasattr(&child, DW_AT_location) &&
+		    dwarf_diename(&child))
+			pg_push(arena, &globals, describe_global(copy->unit->debug, &child));
+	}
+	return globals;
+}

@@ -1,0 +1,128 @@
+#include "dwarf/scan.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+typedef uint16_t pairs __attribute__((vector_size(32)));
+typedef uint64_t words __attribute__((vector_size(32)));
+
+enum {
+	VECTORS_PER_BLOCK = 4,
+	BLOCK_SIZE = VECTORS_PER_BLOCK * sizeof(pairs),
+	// Below this a thread costs more than it saves.
+	THREADED_SIZE = 8 << 20,
+	// The scan is bound by memory, which a few threads saturate.
+	HELPER_THREADS = 3,
+	PARTS_PER_CLAIM = 16,
+};
+
+void pg_patterns_add(struct pg_patterns *patterns, const void *bytes)
+{
+	if (patterns->count < PG_MAX_PATTERNS)
+		memcpy(patterns->items[patterns->count], bytes, PG_PATTERN_SIZE);
+	patterns->count++;
+}
+
+static bool holds_any(const struct pg_patterns *patterns, const uint8_t *data, size_t size)
+{
+	for (size_t i = 0; i < patterns->count; i++) {
+		if (memmem(data, size, patterns->items[i], PG_PATTERN_SIZE))
+			return true;
+	}
+	return false;
+}
+
+// Compares the telling pair of each pattern with a whole block at once, and looks closely only at
+// the rare block that has one.
+__attribute__((always_inline)) static inline bool scan_blocks(const struct pg_patterns *patterns,
+							       struct pg_bytes part)
+{
+	const size_t reach = BLOCK_SIZE + PG_PATTERN_SIZE - 1;
+	uint16_t wanted[PG_MAX_PATTERNS];
+
+	for (size_t i = 0; i < patterns->count; i++)
+		memcpy(&wanted[i], &patterns->items[i][patterns->telling_pair], sizeof(wanted[i]));
+
+	for (; part.size >= reach; part.data += BLOCK_SIZE, part.size -= BLOCK_SIZE) {
+		const uint8_t *block = part.data + patterns->telling_pair;
+		pairs hits = {0};
+
+		for (size_t i = 0; i < patterns->count; i++) {
+#pragma GCC unroll 4
+			for (size_t v = 0; v < VECTORS_PER_BLOCK; v++) {
+				pairs even;
+				pairs odd;
+
+				memcpy(&even, block + v * sizeof(pairs), sizeof(pairs));
+				memcpy(&odd, block + v * sizeof(pairs) + 1, sizeof(pairs));
+				hits |= (pairs)((even == wanted[i]) | (odd == wanted[i]));
+			}
+		}
+		words any = (words)hits;
+		if ((any[0] | any[1] | any[2] | any[3]) && holds_any(patterns, part.data, reach))
+			return true;
+	}
+	return holds_any(patterns, part.data, part.size);
+}
+
+#ifdef __x86_64__
+__attribute__((target("avx2"))) static bool scan_with_avx2(const struct pg_patterns *patterns,
+							    struct pg_bytes part)
+{
+	return scan_blocks(patterns, part);
+}
+#endif
+
+static bool scan_part(const struct pg_patterns *patterns, struct pg_bytes part)
+{
+#ifdef __x86_64__
+	if (__builtin_cpu_supports("avx2"))
+		return scan_with_avx2(patterns, part);
+#endif
+	return scan_blocks(patterns, part);
+}
+
+struct scan {
+	const struct pg_patterns *patterns;
+	const struct pg_bytes *parts;
+	size_t count;
+	bool *found;
+	atomic_size_t next;
+};
+
+static void *claim_and_scan(void *context)
+{
+	struct scan *scan = context;
+	size_t first;
+
+	while ((first = atomic_fetch_add(&scan->next, PARTS_PER_CLAIM)) < scan->count) {
+		for (size_t i = first; i < PG_MIN(first + PARTS_PER_CLAIM, scan->count); i++) {
+			if (!scan->found[i] && scan->parts[i].size >= PG_PATTERN_SIZE)
+				scan->found[i] = scan_part(scan->patterns, scan->parts[i]);
+		}
+	}
+	return NULL;
+}
+
+void pg_scan_parts(const struct pg_patterns *patterns, const struct pg_bytes *parts, size_t count,
+		   bool *found)
+{
+	struct scan scan = {.patterns = patterns, .parts = parts, .count = count};
+	pthread_t helpers[HELPER_THREADS];
+	size_t started = 0;
+	size_t total = 0;
+
+	scan.found = found;
+	for (size_t i = 0; i < count; i++)
+		total += parts[i].size;
+	// A thread that cannot be started only leaves more to the others.
+	while (total >= THREADED_SIZE && started < HELPER_THREADS &&
+	       pthread_create(&helpers[started], NULL, claim_and_scan, &scan) == 0)
+		started++;
+	claim_and_scan(&scan);
+	while (started > 0)
+		pthread_join(helpers[--started], NULL);
+}

@@ -1,0 +1,61 @@
+// The variables of a function, and where they are at one moment of its code.
+#ifndef PG_DWARF_SCOPE_H
+#define PG_DWARF_SCOPE_H
+
+#include "dwarf/location.h"
+#include "dwarf/type.h"
+
+struct pg_variable {
+	const char *name;
+	const struct pg_type *type;
+	bool is_parameter;
+	// The entry that says where it is, which this copy of the function may lack.
+	struct pg_die die;
+};
+
+typedef PG_VEC(struct pg_variable) pg_variables;
+
+struct pg_signature {
+	const struct pg_type *result;
+	// As declared, whatever a clone has made of them. An unnamed one has the name "".
+	pg_variables parameters;
+	bool is_variadic;
+};
+
+struct pg_signature pg_copy_signature(struct pg_arena *arena, const struct pg_copy *copy);
+
+// The copy's own variables that C lets the code at `address` name: the parameters, then the locals
+// from the outermost block inwards, without those that an inner one hides.
+pg_variables pg_visible_variables(struct pg_arena *arena, const struct pg_copy *copy,
+				  uint64_t address);
+
+// A moment in the code of an out-of-line function.
+struct pg_scope {
+	struct pg_debug *debug;
+	struct pg_arena *arena;
+	// NULL where the code has no debug info.
+	const struct pg_copy *host;
+	struct pg_moment moment;
+	// Of the host's symbol.
+	uint64_t start;
+	// Nothing but entry padding has run since `start`.
+	bool is_at_entry;
+};
+
+// Where the debug info puts the variable. A stack slot that it names may not be written yet: for a
+// parameter the location is then absent, and for a local it is marked as unset.
+const struct pg_location *pg_variable_location(const struct pg_scope *scope,
+					       const struct pg_variable *variable);
+// The register that a later part of the list says the parameter came in, or NULL.
+const struct pg_location *pg_parameter_origin(const struct pg_scope *scope,
+					      const struct pg_variable *parameter);
+// Where the debug info describes it; one range over everything for a single location.
+pg_ranges pg_variable_ranges(const struct pg_scope *scope, const struct pg_variable *variable);
+
+// The canonical frame address and the return address.
+const struct pg_expr *pg_scope_frame_address(const struct pg_scope *scope);
+const struct pg_expr *pg_scope_return_address(const struct pg_scope *scope, bool *ret_is_signed);
+// The return address as the calling convention hands it over.
+const struct pg_expr *pg_entry_return_address(struct pg_arena *arena, const struct pg_arch *arch);
+
+#endif

@@ -1,0 +1,280 @@
+#include "dwarf/type.h"
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "dwarf/die.h"
+
+// clang describes __user and its kin in a child entry with this tag.
+enum { TAG_LLVM_ANNOTATION = 0x6000 };
+
+static const struct pg_type *convert(struct pg_debug *debug, Dwarf_Die *die, unsigned depth);
+
+static struct pg_type *new_type(struct pg_debug *debug, struct pg_arena *arena, struct pg_type model)
+{
+	model.debug = debug;
+	return pg_memdup(arena, &model, sizeof(model));
+}
+
+static const struct pg_type *convert_target(struct pg_debug *debug, Dwarf_Die *die, unsigned depth)
+{
+	Dwarf_Die target;
+	return convert(debug, pg_die_follow(die, DW_AT_type, &target) ? &target : NULL, depth + 1);
+}
+
+static uint64_t dimension_length(Dwarf_Die *subrange)
+{
+	return pg_die_number(subrange, DW_AT_count,
+			     pg_die_number(subrange, DW_AT_upper_bound, UINT64_MAX) + 1);
+}
+
+// `dimension` is the first of those that are left.
+static struct pg_type array_of(struct pg_debug *debug, const struct pg_type *item,
+			       Dwarf_Die dimension, unsigned depth)
+{
+	uint64_t length = dimension.addr ? dimension_length(&dimension) : 0;
+
+	if (dimension.addr)
+		pg_next_sibling(&dimension);
+	if (dimension.addr && depth < PG_MAX_TYPE_DEPTH)
+		item = new_type(debug, debug->arena, array_of(debug, item, dimension, depth + 1));
+	return (struct pg_type){
+		.kind = PG_TYPE_ARRAY, .target = item, .length = length, .size = length * item->size};
+}
+
+static bool is_marked_user(Dwarf_Die *pointer)
+{
+	pg_for_each_child (child, pointer) {
+		Dwarf_Attribute attribute;
+		const char *mark = dwarf_formstring(dwarf_attr(&child, DW_AT_const_value, &attribute));
+
+		if (dwarf_tag(&child) == TAG_LLVM_ANNOTATION && mark && pg_equal(mark, "user"))
+			return true;
+	}
+	return false;
+}
+
+static struct pg_type describe(struct pg_debug *debug, Dwarf_Die *die, unsigned depth)
+{
+	uint64_t encoding = pg_die_number(die, DW_AT_encoding, 0);
+	struct pg_type type = {
+		.name = dwarf_diename(die),
+		.size = pg_die_number(die, DW_AT_byte_size, 0),
+		.is_declaration = dwarf_hasattr(die, DW_AT_declaration),
+		.die = pg_die_keep(die),
+	};
+
+	switch (dwarf_tag(die)) {
+	case DW_TAG_base_type:
+		type.kind = encoding == DW_ATE_float || encoding == DW_ATE_complex_float
+				    ? PG_TYPE_FLOAT
+				    : PG_TYPE_INTEGER;
+		type.is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
+		return type;
+	case DW_TAG_enumeration_type:
+		type.kind = PG_TYPE_ENUM;
+		return type;
+	case DW_TAG_structure_type:
+		type.kind = PG_TYPE_STRUCT;
+		return type;
+	case DW_TAG_union_type:
+		type.kind = PG_TYPE_UNION;
+		return type;
+	case DW_TAG_subroutine_type:
+		return (struct pg_type){.kind = PG_TYPE_FUNCTION};
+	case DW_TAG_pointer_type:
+	case DW_TAG_reference_type:
+		// clang gives a pointer no size.
+		return (struct pg_type){.kind = PG_TYPE_POINTER,
+					.size = debug->arch->word_size,
+					.target = convert_target(debug, die, depth),
+					.is_user = is_marked_user(die)};
+	case DW_TAG_array_type:
+		return array_of(debug, convert_target(debug, die, depth), pg_first_child(die), depth);
+	case DW_TAG_typedef: {
+		struct pg_type named = *convert_target(debug, die, depth);
+		named.alias = type.name;
+		return named;
+	}
+	default:
+		return *convert_target(debug, die, depth);
+	}
+}
+
+// NULL, and a chain of types without end, are void.
+static const struct pg_type *convert(struct pg_debug *debug, Dwarf_Die *die, unsigned depth)
+{
+	Dwarf_Die full;
+
+	if (depth > PG_MAX_TYPE_DEPTH)
+		die = NULL;
+	// With -fdebug-types-section an entry may only point to the real one.
+	if (die && dwarf_hasattr(die, DW_AT_signature) && pg_die_follow(die, DW_AT_signature, &full))
+		die = &full;
+
+	uint64_t key = die ? (uintptr_t)die->addr : 0;
+	struct pg_type *type = pg_map_get_number(&debug->types, key);
+	if (!type) {
+		type = new_type(debug, debug->arena,
+				die ? describe(debug, die, depth) : (struct pg_type){0});
+		*pg_map_slot_number(debug->arena, &debug->types, key) = type;
+	}
+	return type;
+}
+
+const struct pg_type *pg_type_from(struct pg_debug *debug, struct pg_die die)
+{
+	Dwarf_Die entry = pg_die_open(die);
+	return convert(debug, &entry, 0);
+}
+
+const struct pg_type *pg_type_of(struct pg_debug *debug, struct pg_die die)
+{
+	Dwarf_Die entry = pg_die_open(die);
+	return convert_target(debug, &entry, 0);
+}
+
+const struct pg_type *pg_type_pointer_to(struct pg_arena *arena, const struct pg_type *target)
+{
+	struct pg_debug *debug = target->debug;
+
+	return new_type(debug, arena,
+			(struct pg_type){.kind = PG_TYPE_POINTER,
+					 .size = debug->arch->word_size,
+					 .target = target});
+}
+
+static bool is_word(const char *word, size_t length, const char *keyword)
+{
+	return length == strlen(keyword) && memcmp(word, keyword, length) == 0;
+}
+
+const struct pg_type *pg_type_builtin(struct pg_debug *debug, struct pg_arena *arena,
+				      const char *name)
+{
+	struct pg_type type = {.kind = PG_TYPE_INTEGER, .name = name, .size = 4};
+	unsigned longs = 0;
+
+	if (pg_equal(name, "void"))
+		return convert(debug, NULL, 0);
+	// The sign of a plain char is the compiler's to say.
+	type.is_signed = !pg_equal(name, "char");
+	for (const char *word = name; *word; word += strspn(word, " ")) {
+		size_t length = strcspn(word, " ");
+
+		if (is_word(word, length, "unsigned"))
+			type.is_signed = false;
+		else if (is_word(word, length, "char"))
+			type.size = 1;
+		else if (is_word(word, length, "short"))
+			type.size = 2;
+		else if (is_word(word, length, "long"))
+			type.size = longs++ ? 8 : debug->arch->word_size;
+		else if (!is_word(word, length, "int") && !is_word(word, length, "signed"))
+			return NULL;
+		word += length;
+	}
+	return new_type(debug, arena, type);
+}
+
+static uint64_t member_byte_offset(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Block block;
+
+	// DWARF 2 has only the form "DW_OP_plus_uconst N".
+	if (dwarf_formblock(dwarf_attr(die, DW_AT_data_member_location, &attribute), &block) == 0) {
+		struct pg_reader reader =
+			pg_reader_at((struct pg_bytes){block.data, (size_t)block.length}, 1, false);
+		return pg_read_uleb(&reader);
+	}
+	return pg_die_number(die, DW_AT_data_member_location, 0);
+}
+
+static uint64_t member_bit_offset(const struct pg_debug *debug, Dwarf_Die *die,
+				  const struct pg_member *member)
+{
+	uint64_t start = member_byte_offset(die) * 8;
+
+	if (!dwarf_hasattr(die, DW_AT_bit_offset))
+		return start + pg_die_number(die, DW_AT_data_bit_offset, 0);
+
+	// The old attribute counts from the top bit of a container, and may be negative.
+	uint64_t from_top = pg_die_number(die, DW_AT_bit_offset, 0);
+	uint64_t container = pg_die_number(die, DW_AT_byte_size, member->type->size) * 8;
+	return start + (debug->big_endian ? from_top : container - from_top - member->bit_width);
+}
+
+struct member_search {
+	struct pg_arena *arena;
+	pg_members members;
+	// Bounds the work where damaged types contain each other.
+	unsigned anonymous_left;
+};
+
+static void add_members(struct member_search *search, const struct pg_type *type, uint64_t start)
+{
+	Dwarf_Die die = pg_die_open(type->die);
+
+	pg_for_each_child (child, &die) {
+		if (dwarf_tag(&child) != DW_TAG_member)
+			continue;
+		struct pg_member member = {
+			.name = dwarf_diename(&child),
+			.type = convert_target(type->debug, &child, 0),
+			.bit_width = pg_die_number(&child, DW_AT_bit_size, 0),
+		};
+		member.bit_offset = start + member_bit_offset(type->debug, &child, &member);
+		if (member.name) {
+			pg_push(search->arena, &search->members, member);
+		} else if (pg_type_has_members(member.type) && search->anonymous_left > 0) {
+			search->anonymous_left--;
+			add_members(search, member.type, member.bit_offset);
+		}
+	}
+}
+
+pg_members pg_type_members(struct pg_arena *arena, const struct pg_type *type)
+{
+	struct member_search search = {.arena = arena, .anonymous_left = PG_MAX_ANONYMOUS_MEMBERS};
+
+	add_members(&search, type, 0);
+	return search.members;
+}
+
+const char *pg_type_enumerator(const struct pg_type *type, uint64_t value)
+{
+	Dwarf_Die die = pg_die_open(type->die);
+
+	pg_for_each_child (child, &die) {
+		if (dwarf_tag(&child) == DW_TAG_enumerator &&
+		    pg_low_bits(pg_die_number(&child, DW_AT_const_value, ~value) ^ value,
+				type->size * 8) == 0)
+			return dwarf_diename(&child);
+	}
+	return NULL;
+}
+
+const char *pg_type_spell(struct pg_arena *arena, const struct pg_type *type)
+{
+	const char *name = type->name ? type->name : "";
+
+	if (type->alias)
+		return type->alias;
+	switch (type->kind) {
+	case PG_TYPE_VOID:
+		return "void";
+	case PG_TYPE_FUNCTION:
+		return "(function_type)";
+	case PG_TYPE_POINTER:
+	case PG_TYPE_ARRAY:
+		return pg_format(arena, "%s*", pg_type_spell(arena, type->target));
+	case PG_TYPE_ENUM:
+		return pg_format(arena, "enum %s", name);
+	case PG_TYPE_STRUCT:
+		return pg_format(arena, "struct %s", name);
+	case PG_TYPE_UNION:
+		return pg_format(arena, "union %s", name);
+	default:
+		return name;
+	}
+}

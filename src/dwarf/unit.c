@@ -1,0 +1,140 @@
+#include "dwarf/unit.h"
+
+#include "base/text.h"
+#include "dwarf/die.h"
+
+static const char *string_of(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	return dwarf_formstring(dwarf_attr(die, name, &attribute));
+}
+
+static void attach_split_half(struct pg_unit *unit, const Dwarf_Die *half)
+{
+	struct pg_debug *debug = unit->debug;
+
+	if (!half->addr) {
+		const char *name = string_of(&unit->skeleton, DW_AT_dwo_name);
+		if (!name)
+			name = string_of(&unit->skeleton, DW_AT_GNU_dwo_name);
+		pg_debug_note_damage(debug, "%s, which holds part of it, is missing or of another build",
+				     name ? name : "a .dwo file");
+		return;
+	}
+	unit->is_split = true;
+	unit->root = *half;
+	*pg_map_slot_number(debug->arena, &debug->units_by_handle, (uintptr_t)half->cu) = unit;
+	dwarf_new_oom_handler(dwarf_cu_getdwarf(half->cu), pg_out_of_memory);
+}
+
+void pg_unit_prepare(struct pg_unit *unit)
+{
+	uint8_t type;
+	Dwarf_Die half;
+
+	if (unit->is_prepared)
+		return;
+	unit->is_prepared = true;
+	dwarf_cu_info(unit->cu, &unit->version, &type, &unit->skeleton, &half, NULL,
+		      &unit->address_size, &unit->offset_size);
+	unit->root = unit->skeleton;
+	if (type == DW_UT_skeleton)
+		attach_split_half(unit, &half);
+
+	// Rust's code generator is clang's.
+	const char *producer = string_of(&unit->root, DW_AT_producer);
+	unit->is_clang = producer && strstr(producer, "clang");
+}
+
+struct pg_unit *pg_unit_of(struct pg_debug *debug, Dwarf_Die *die)
+{
+	struct pg_unit *unit = pg_map_get_number(&debug->units_by_handle, (uintptr_t)die->cu);
+	if (unit)
+		return unit;
+
+	size_t position = pg_lower_bound(&debug->units, dwarf_dieoffset(die));
+	if (position > 0 && debug->units.items[position - 1].cu == die->cu) {
+		unit = &debug->units.items[position - 1];
+	} else {
+		unit = pg_new(debug->arena, struct pg_unit);
+		*unit = (struct pg_unit){.cu = die->cu, .debug = debug};
+	}
+	*pg_map_slot_number(debug->arena, &debug->units_by_handle, (uintptr_t)die->cu) = unit;
+	pg_unit_prepare(unit);
+	return unit;
+}
+
+bool pg_unit_offset(struct pg_unit *unit, unsigned name, uint64_t *ret)
+{
+	pg_unit_prepare(unit);
+	*ret = pg_die_number(&unit->skeleton, name, UINT64_MAX);
+	return *ret != UINT64_MAX;
+}
+
+bool pg_unit_address(struct pg_unit *unit, uint64_t index, uint64_t *ret)
+{
+	struct pg_debug *debug = unit->debug;
+	uint64_t base;
+
+	if (!pg_unit_offset(unit, DW_AT_addr_base, &base) &&
+	    !pg_unit_offset(unit, DW_AT_GNU_addr_base, &base))
+		return false;
+	struct pg_reader reader = pg_reader_at(pg_elf_section_bytes(debug->elf, ".debug_addr"),
+					       base + index * unit->address_size, debug->big_endian);
+	*ret = pg_read_unsigned(&reader, unit->address_size);
+	return !reader.overrun;
+}
+
+struct unit_range {
+	uint64_t start, end;
+	struct pg_unit *unit;
+};
+
+struct pg_unit_ranges {
+	PG_VEC(struct unit_range) sorted;
+};
+
+static int compare_unit_ranges(const void *a, const void *b)
+{
+	const struct unit_range *left = a;
+	const struct unit_range *right = b;
+
+	if (left->start != right->start)
+		return PG_COMPARE(left->start, right->start);
+	return PG_COMPARE(left->unit->offset, right->unit->offset);
+}
+
+static const struct pg_unit_ranges *all_unit_ranges(struct pg_debug *debug)
+{
+	if (debug->unit_ranges)
+		return debug->unit_ranges;
+
+	struct pg_unit_ranges *all = pg_new(debug->arena, struct pg_unit_ranges);
+	pg_for_each (unit, &debug->units) {
+		pg_unit_prepare(unit);
+		pg_ranges ranges = pg_die_ranges(debug->arena, &unit->skeleton);
+		pg_for_each (range, &ranges) {
+			if (range->start < range->end)
+				pg_push(debug->arena, &all->sorted,
+					(struct unit_range){range->start, range->end, unit});
+		}
+	}
+	pg_sort(&all->sorted, compare_unit_ranges);
+	debug->unit_ranges = all;
+	return all;
+}
+
+struct pg_unit *pg_unit_at(struct pg_debug *debug, uint64_t address)
+{
+	Dwarf_Die root;
+
+	if (dwarf_addrdie(debug->dwarf, address, &root))
+		return pg_unit_of(debug, &root);
+
+	// clang writes no .debug_aranges.
+	const struct pg_unit_ranges *all = all_unit_ranges(debug);
+	size_t position = pg_lower_bound(&all->sorted, address + 1);
+	if (position == 0 || address >= all->sorted.items[position - 1].end)
+		return NULL;
+	return all->sorted.items[position - 1].unit;
+}
