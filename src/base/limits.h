@@ -8,6 +8,7 @@ enum {
 	PG_MAX_NESTING = 64,
 	PG_MAX_EXPRESSION_STEPS = 1024,
 	PG_MAX_TYPE_DEPTH = 64,
+	PG_MAX_SOURCE_SIZE = 64 << 20,
 	PG_MAX_ANONYMOUS_MEMBERS = 1024,
 	PG_MAX_SCOPE_DEPTH = 256,
 	// Of one compressed file or section.

@@ -61,6 +61,9 @@
 	X(UNNAMED_REGISTER, "unnamed-register")       \
 	X(NO_ADDRESS, "no-address")                   \
 	X(NO_CALL_FRAME, "no-call-frame")             \
+	X(OUT_OF_SCOPE, "out-of-scope")               \
+	X(AFTER_RETURN, "after-return")               \
+	X(SIGNED_ADDRESS, "signed-address")           \
 	X(NOT_SCALAR, "not-scalar")                   \
 	X(PER_CPU, "per-cpu")                         \
 	X(UNREACHABLE_DATA, "unreachable-data")       \

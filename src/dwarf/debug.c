@@ -14,8 +14,9 @@ static struct pg_error *begin_dwarf(struct pg_image *image, Elf *elf, Dwarf **re
 {
 	Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
 	if (!dwarf)
-		return pg_fail(image->arena, PG_WHY_BAD_FILE, "cannot read the debug info of %s: %s",
-			       image->debug_path, dwarf_errmsg(-1));
+		return pg_fail(image->arena, PG_WHY_BAD_FILE,
+			       "cannot read the debug info of %s: %s", image->debug_path,
+			       dwarf_errmsg(-1));
 	pg_arena_defer(image->arena, end_dwarf, dwarf);
 	// libdw's own handler exits.
 	dwarf_new_oom_handler(dwarf, pg_out_of_memory);
@@ -108,6 +109,11 @@ struct pg_error *pg_debug_damage(const struct pg_debug *debug, struct pg_arena *
 		return NULL;
 	return pg_fail(arena, PG_WHY_BAD_FILE, "cannot read the debug info of %s: %s",
 		       debug->target->image->debug_path, debug->damage);
+}
+
+struct pg_bytes pg_debug_strings(const struct pg_debug *debug)
+{
+	return debug->strings;
 }
 
 void pg_debug_expect_lookup(struct pg_debug *debug)

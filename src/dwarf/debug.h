@@ -31,6 +31,9 @@ struct pg_error *pg_debug_open(struct pg_target *target, bool walks_everything,
 // Why the answers so far may be incomplete, such as a missing .dwo file; else NULL.
 struct pg_error *pg_debug_damage(const struct pg_debug *debug, struct pg_arena *arena);
 
+// Every string of the debug info, one after another: names of all kinds, unsorted.
+struct pg_bytes pg_debug_strings(const struct pg_debug *debug);
+
 // Says that one more name will be looked up. For many, one walk beats a scan for each.
 void pg_debug_expect_lookup(struct pg_debug *debug);
 

@@ -35,7 +35,8 @@ Dwarf_Die pg_die_origin(Dwarf_Die *die)
 		Dwarf_Attribute attribute;
 		Dwarf_Die next;
 
-		if (!dwarf_formref_die(dwarf_attr(&origin, DW_AT_abstract_origin, &attribute), &next))
+		if (!dwarf_formref_die(dwarf_attr(&origin, DW_AT_abstract_origin, &attribute),
+				       &next))
 			break;
 		origin = next;
 	}

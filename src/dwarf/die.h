@@ -44,7 +44,8 @@ pg_ranges pg_die_ranges(struct pg_arena *arena, Dwarf_Die *die);
 
 enum pg_coverage {
 	PG_OUTSIDE,
-	// At the end of a range, or at an empty one: where a statement without code of its own lies.
+	// At the end of a range, or at an empty one: where a statement without code of its own
+	// lies.
 	PG_AT_EDGE,
 	PG_INSIDE,
 };

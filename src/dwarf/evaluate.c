@@ -4,7 +4,9 @@
 
 #include "base/limits.h"
 
-enum { STACK_SIZE = 64 };
+enum {
+	STACK_SIZE = 64
+};
 
 struct item {
 	const struct pg_expr *expr;
@@ -104,7 +106,8 @@ static bool run_literal(struct machine *machine, unsigned opcode)
 	} else if (opcode == DW_OP_addr) {
 		push_address(machine, pg_read_unsigned(reader, environment->address_size));
 	} else if (opcode == DW_OP_addrx || opcode == DW_OP_GNU_addr_index) {
-		if (environment->indexed && environment->indexed(environment, pg_read_uleb(reader), &number))
+		if (environment->indexed &&
+		    environment->indexed(environment, pg_read_uleb(reader), &number))
 			push_address(machine, number);
 		else
 			fail(machine, PG_WHY_BAD_DEBUG_INFO);
@@ -124,7 +127,8 @@ static void push_frame(struct machine *machine,
 		       const struct pg_expr *(*ask)(const struct pg_environment *), int64_t addend)
 {
 	if (ask)
-		push(machine, pg_expr_plus(machine->arena, ask(machine->environment), (uint64_t)addend));
+		push(machine,
+		     pg_expr_plus(machine->arena, ask(machine->environment), (uint64_t)addend));
 	else
 		push_unknown(machine, PG_WHY_NO_CALL_FRAME);
 }
@@ -152,10 +156,12 @@ static bool run_register(struct machine *machine, unsigned opcode)
 	struct pg_reader *reader = &machine->reader;
 
 	if ((opcode >= DW_OP_reg0 && opcode <= DW_OP_reg31) || opcode == DW_OP_regx) {
-		push_register(machine, opcode == DW_OP_regx ? pg_read_uleb(reader) : opcode - DW_OP_reg0, 0);
+		push_register(machine,
+			      opcode == DW_OP_regx ? pg_read_uleb(reader) : opcode - DW_OP_reg0, 0);
 		machine->kind = PG_PIECE_VALUE;
 	} else if ((opcode >= DW_OP_breg0 && opcode <= DW_OP_breg31) || opcode == DW_OP_bregx) {
-		uint64_t number = opcode == DW_OP_bregx ? pg_read_uleb(reader) : opcode - DW_OP_breg0;
+		uint64_t number =
+			opcode == DW_OP_bregx ? pg_read_uleb(reader) : opcode - DW_OP_breg0;
 		push_register(machine, number, pg_read_sleb(reader));
 	} else if (opcode == DW_OP_fbreg) {
 		push_frame(machine, machine->environment->frame_base, pg_read_sleb(reader));
@@ -237,7 +243,8 @@ static void apply(struct machine *machine, unsigned opcode, const struct pg_expr
 	// These take their sign from a type, where the generic one has a fixed reading.
 	if (left.bits && (left.is_signed ? opcode == DW_OP_mod : is_ordered || opcode == DW_OP_div))
 		right = pg_expr_unknown(machine->arena, PG_WHY_NEEDS_ARITHMETIC);
-	left.expr = pg_expr_binary(machine->arena, opcode, left.expr, right, width_of(machine, left));
+	left.expr =
+		pg_expr_binary(machine->arena, opcode, left.expr, right, width_of(machine, left));
 	push_item(machine, compares ? (struct item){.expr = left.expr} : left);
 }
 
@@ -275,8 +282,9 @@ static void push_typed(struct machine *machine, const struct pg_expr *expr, uint
 	const struct pg_environment *environment = machine->environment;
 	struct item item = {.expr = expr};
 
-	if (type != 0 && !(environment->integer_type &&
-			   environment->integer_type(environment, type, &item.bits, &item.is_signed)))
+	if (type != 0 &&
+	    !(environment->integer_type &&
+	      environment->integer_type(environment, type, &item.bits, &item.is_signed)))
 		push_unknown(machine, PG_WHY_NEEDS_ARITHMETIC);
 	else
 		push_item(machine, item);
@@ -449,8 +457,9 @@ struct pg_location *pg_evaluate_location(const struct pg_environment *environmen
 	run(&machine, environment, code, NULL);
 	if (machine.failure) {
 		pg_push(machine.arena, &machine.location->pieces,
-			(struct pg_piece){
-				.kind = PG_PIECE_VALUE, .bits = UINT64_MAX, .expr = machine.failure});
+			(struct pg_piece){.kind = PG_PIECE_VALUE,
+					  .bits = UINT64_MAX,
+					  .expr = machine.failure});
 	} else if (machine.location->pieces.count == 0) {
 		end_piece(&machine, machine.kind == PG_PIECE_MEMORY ? UINT64_MAX : bits, 0);
 	}

@@ -41,8 +41,8 @@ const struct pg_expr *pg_expr_load(struct pg_arena *arena, const struct pg_expr 
 {
 	if (address->kind == PG_EXPR_UNKNOWN)
 		return address;
-	return pg_expr_new(arena, (struct pg_expr){
-					  .kind = PG_EXPR_LOAD, .operand = address, .width = width});
+	return pg_expr_new(
+		arena, (struct pg_expr){.kind = PG_EXPR_LOAD, .operand = address, .width = width});
 }
 
 // The same bits, taken from further in; NULL if there is no such shortcut.
@@ -76,7 +76,8 @@ const struct pg_expr *pg_expr_bits(struct pg_arena *arena, const struct pg_expr 
 		return pg_expr_unknown(arena, PG_WHY_NEEDS_ARITHMETIC);
 	if (expr->kind == PG_EXPR_CONSTANT) {
 		uint64_t bits = pg_low_bits(expr->offset >> shift, width);
-		return pg_expr_constant(arena, is_signed ? (uint64_t)pg_sign_extend(bits, width) : bits);
+		return pg_expr_constant(arena,
+					is_signed ? (uint64_t)pg_sign_extend(bits, width) : bits);
 	}
 	// A sum's low bits do not depend on the high bits of its terms.
 	if (expr->offset != 0 && pg_low_bits(expr->offset, shift + width) == 0)
@@ -91,6 +92,15 @@ const struct pg_expr *pg_expr_bits(struct pg_arena *arena, const struct pg_expr 
 						   .shift = shift,
 						   .width = width,
 						   .is_signed = is_signed});
+}
+
+const struct pg_expr *pg_expr_as_word(struct pg_arena *arena, const struct pg_expr *expr,
+				      unsigned word_bits)
+{
+	while (expr->kind == PG_EXPR_BITS && expr->shift == 0 && expr->width == word_bits &&
+	       (expr->operand->kind != PG_EXPR_LOAD || expr->operand->width == word_bits))
+		expr = pg_expr_plus(arena, expr->operand, expr->offset);
+	return expr;
 }
 
 static bool fold(unsigned opcode, uint64_t left, uint64_t right, unsigned bits, uint64_t *ret)
@@ -165,8 +175,9 @@ static const struct pg_expr *with_constant(struct pg_arena *arena, unsigned opco
 	case DW_OP_shra:
 		return pg_expr_bits(arena, expr, count, bits - count, opcode == DW_OP_shra);
 	case DW_OP_shl:
-		return pg_expr_new(arena, (struct pg_expr){
-						  .kind = PG_EXPR_SHIFTED, .operand = expr, .shift = count});
+		return pg_expr_new(
+			arena,
+			(struct pg_expr){.kind = PG_EXPR_SHIFTED, .operand = expr, .shift = count});
 	case DW_OP_mul:
 	case DW_OP_div:
 		return number == 1 ? expr : NULL;
@@ -211,7 +222,8 @@ const struct pg_expr *pg_expr_binary(struct pg_arena *arena, unsigned opcode,
 		if (left->kind == PG_EXPR_CONSTANT && commutes(opcode))
 			return pg_expr_binary(arena, opcode, right, left, bits);
 	} else if (opcode == DW_OP_plus || opcode == DW_OP_minus) {
-		result = pg_expr_plus(arena, left, opcode == DW_OP_plus ? right->offset : -right->offset);
+		result = pg_expr_plus(arena, left,
+				      opcode == DW_OP_plus ? right->offset : -right->offset);
 	} else if (left->kind != PG_EXPR_CONSTANT) {
 		result = with_constant(arena, opcode, left, right->offset, bits);
 	} else if (fold(opcode, left->offset, right->offset, bits, &folded)) {

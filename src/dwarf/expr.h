@@ -11,7 +11,7 @@ enum pg_expr_kind {
 	PG_EXPR_IMAGE,
 	// Register `number`
 	PG_EXPR_REGISTER,
-	// What a return probe calls $retval
+	// Register `number` when it holds a whole result, which a return probe calls $retval
 	PG_EXPR_RETVAL,
 	// `width` bits of memory at `operand`, extended with zeros
 	PG_EXPR_LOAD,
@@ -49,6 +49,10 @@ const struct pg_expr *pg_expr_load(struct pg_arena *arena, const struct pg_expr 
 				   unsigned width);
 const struct pg_expr *pg_expr_bits(struct pg_arena *arena, const struct pg_expr *expr,
 				   unsigned shift, unsigned width, bool is_signed);
+
+// `expr` without any cut to the bits that a word has anyway.
+const struct pg_expr *pg_expr_as_word(struct pg_arena *arena, const struct pg_expr *expr,
+				      unsigned word_bits);
 
 // One of DWARF's operators on two values that have `bits` bits.
 const struct pg_expr *pg_expr_binary(struct pg_arena *arena, unsigned opcode,

@@ -34,14 +34,17 @@ static int read_entry(struct pg_debug *debug, const struct frame_section *sectio
 static uint64_t read_encoded(const struct pg_debug *debug, struct pg_reader *reader,
 			     unsigned encoding)
 {
-	enum { SIZE_MASK = 0x07 };
+	enum {
+		SIZE_MASK = 0x07
+	};
 	unsigned size_code = encoding & SIZE_MASK;
 	size_t size = size_code >= DW_EH_PE_udata2 && size_code <= DW_EH_PE_udata8
 			      ? (size_t)1 << (size_code - 1)
 			      : debug->arch->word_size;
 
 	if (size_code == DW_EH_PE_uleb128)
-		return encoding & DW_EH_PE_signed ? (uint64_t)pg_read_sleb(reader) : pg_read_uleb(reader);
+		return encoding & DW_EH_PE_signed ? (uint64_t)pg_read_sleb(reader)
+						  : pg_read_uleb(reader);
 	return encoding & DW_EH_PE_signed ? (uint64_t)pg_read_signed(reader, size)
 					  : pg_read_unsigned(reader, size);
 }
@@ -53,7 +56,8 @@ static unsigned address_encoding(const struct pg_debug *debug, const Dwarf_CIE *
 		(struct pg_bytes){cie->augmentation_data, cie->augmentation_data_size}, 0, false);
 
 	for (const char *letter = cie->augmentation; *letter; letter++) {
-		unsigned encoding = strchr("RLP", *letter) ? (unsigned)pg_read_unsigned(&data, 1) : 0;
+		unsigned encoding =
+			strchr("RLP", *letter) ? (unsigned)pg_read_unsigned(&data, 1) : 0;
 
 		if (*letter == 'R')
 			return encoding;
@@ -76,14 +80,17 @@ static bool read_program(struct pg_debug *debug, const struct frame_section *sec
 
 	const Dwarf_CIE *cie = &common.cie;
 	unsigned encoding = address_encoding(debug, cie);
-	struct pg_reader reader = pg_reader_at(
-		(struct pg_bytes){fde->start, (size_t)(fde->end - fde->start)}, 0, debug->big_endian);
+	struct pg_reader reader =
+		pg_reader_at((struct pg_bytes){fde->start, (size_t)(fde->end - fde->start)}, 0,
+			     debug->big_endian);
 	uint64_t start = read_encoded(debug, &reader, encoding);
 	uint64_t size = read_encoded(debug, &reader, encoding);
 
 	if (encoding & DW_EH_PE_pcrel)
-		start += section->address + (uint64_t)(fde->start - (const uint8_t *)section->data.d_buf);
-	start = pg_low_bits(start, debug->arch->word_size * UINT64_C(8)) & ~(uint64_t)debug->arch->mode_bits;
+		start += section->address +
+			 (uint64_t)(fde->start - (const uint8_t *)section->data.d_buf);
+	start = pg_low_bits(start, debug->arch->word_size * UINT64_C(8)) &
+		~(uint64_t)debug->arch->mode_bits;
 	if (cie->augmentation[0] == 'z')
 		pg_read_bytes(&reader, pg_read_uleb(&reader));
 	*ret = (struct pg_frame_program){
@@ -165,7 +172,8 @@ bool pg_frame_at(struct pg_debug *debug, struct pg_arena *arena, uint64_t addres
 		return false;
 	const struct entry *entry = &table->entries.items[count - 1];
 	if (read_entry(debug, entry->section, entry->offset, &next, &fde) != 0 ||
-	    !read_program(debug, entry->section, &fde.fde, &program) || address >= program.function.end)
+	    !read_program(debug, entry->section, &fde.fde, &program) ||
+	    address >= program.function.end)
 		return false;
 
 	struct pg_environment environment = {.arena = arena,

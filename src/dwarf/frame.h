@@ -6,7 +6,9 @@
 #include "dwarf/evaluate.h"
 
 // Room for the link register of every architecture.
-enum { PG_FRAME_REGISTERS = 128 };
+enum {
+	PG_FRAME_REGISTERS = 128
+};
 
 struct pg_frame {
 	// The canonical frame address.

@@ -4,7 +4,15 @@
 
 #include "base/limits.h"
 
-enum rule_kind { UNCHANGED, UNDEFINED, SAVED_AT, OFFSET_VALUE, IN_REGISTER, AT_RESULT, IS_RESULT };
+enum rule_kind {
+	UNCHANGED,
+	UNDEFINED,
+	SAVED_AT,
+	OFFSET_VALUE,
+	IN_REGISTER,
+	AT_RESULT,
+	IS_RESULT
+};
 
 struct rule {
 	enum rule_kind kind;
@@ -62,11 +70,13 @@ static bool run_register_rule(struct machine *machine, unsigned opcode)
 	switch (opcode) {
 	case DW_CFA_offset_extended:
 	case DW_CFA_offset_extended_sf:
-		rule = (struct rule){SAVED_AT, read_scaled(machine, opcode != DW_CFA_offset_extended), {0}};
+		rule = (struct rule){
+			SAVED_AT, read_scaled(machine, opcode != DW_CFA_offset_extended), {0}};
 		break;
 	case DW_CFA_val_offset:
 	case DW_CFA_val_offset_sf:
-		rule = (struct rule){OFFSET_VALUE, read_scaled(machine, opcode != DW_CFA_val_offset), {0}};
+		rule = (struct rule){
+			OFFSET_VALUE, read_scaled(machine, opcode != DW_CFA_val_offset), {0}};
 		break;
 	case DW_CFA_register:
 		rule = (struct rule){IN_REGISTER, pg_read_uleb(&machine->reader), {0}};
@@ -94,7 +104,12 @@ static bool run_register_rule(struct machine *machine, unsigned opcode)
 // The caller's "out" registers are now called "in", and its others are spilled on a trap.
 static void open_window(struct machine *machine)
 {
-	enum { OUTS = 8, LOCALS = 16, INS = 24, END = 32 };
+	enum {
+		OUTS = 8,
+		LOCALS = 16,
+		INS = 24,
+		END = 32
+	};
 
 	for (unsigned number = OUTS; number < LOCALS; number++)
 		set_rule(machine, number, (struct rule){IN_REGISTER, number - OUTS + INS, {0}});
@@ -148,7 +163,9 @@ static bool run_frame_rule(struct machine *machine, unsigned opcode)
 // Where the instruction moves on to; `here` for one that does not move.
 static bool run_instruction(struct machine *machine, uint64_t *ret)
 {
-	enum { OPERAND_MASK = 0x3f };
+	enum {
+		OPERAND_MASK = 0x3f
+	};
 	struct pg_reader *reader = &machine->reader;
 	unsigned opcode = (unsigned)pg_read_unsigned(reader, 1);
 	unsigned operand = opcode & OPERAND_MASK;
@@ -157,7 +174,8 @@ static bool run_instruction(struct machine *machine, uint64_t *ret)
 	if (opcode - operand == DW_CFA_advance_loc)
 		steps = operand;
 	else if (opcode - operand == DW_CFA_offset)
-		set_rule(machine, operand, (struct rule){SAVED_AT, read_scaled(machine, false), {0}});
+		set_rule(machine, operand,
+			 (struct rule){SAVED_AT, read_scaled(machine, false), {0}});
 	else if (opcode - operand == DW_CFA_restore)
 		restore_rule(machine, operand);
 	else if (opcode >= DW_CFA_advance_loc1 && opcode <= DW_CFA_advance_loc4)
@@ -232,10 +250,11 @@ bool pg_frame_program_run(const struct pg_environment *environment,
 		return false;
 
 	*ret = (struct pg_frame){
-		.address = rules->base_code.size
-				   ? pg_evaluate_value(environment, rules->base_code, NULL)
-				   : pg_expr_plus(arena, pg_expr_register(arena, rules->base_register),
-						  rules->base_offset),
+		.address =
+			rules->base_code.size
+				? pg_evaluate_value(environment, rules->base_code, NULL)
+				: pg_expr_plus(arena, pg_expr_register(arena, rules->base_register),
+					       rules->base_offset),
 		.return_register = (unsigned)program->return_register,
 		.return_is_signed = rules->return_is_signed,
 		.function = program->function,

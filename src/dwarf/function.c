@@ -48,6 +48,13 @@ const struct pg_copy *pg_copy_next_within(const struct pg_copy *root, const stru
 	return copy == root ? NULL : copy->next_sibling;
 }
 
+bool pg_copy_holds(const struct pg_copy *outer, const struct pg_copy *inner)
+{
+	while (inner->parent && inner->parent != outer)
+		inner = inner->parent;
+	return inner->parent != NULL;
+}
+
 bool pg_copies_are_twins(const struct pg_copy *a, const struct pg_copy *b)
 {
 	Dwarf_Die left = pg_die_open(a->die);
@@ -193,7 +200,8 @@ pg_calls pg_calls_of(struct pg_arena *arena, const struct pg_copy *callee)
 {
 	struct call_search search = {.arena = arena, .callee = callee};
 
-	for (const struct pg_copy *host = callee->unit->first_copy; host; host = host->next_sibling) {
+	for (const struct pg_copy *host = callee->unit->first_copy; host;
+	     host = host->next_sibling) {
 		for (const struct pg_copy *copy = host; copy && host->has_code;
 		     copy = pg_copy_next_within(host, copy)) {
 			Dwarf_Die die = pg_die_open(copy->die);

@@ -37,6 +37,8 @@ const struct pg_copy *pg_copy_at(struct pg_debug *debug, uint64_t address);
 const struct pg_copy *pg_copy_host(const struct pg_copy *copy);
 // The copy after `copy` in a walk of `root` and all that is inlined into it; NULL at the end.
 const struct pg_copy *pg_copy_next_within(const struct pg_copy *root, const struct pg_copy *copy);
+// Whether `inner` is inlined into `outer`, directly or not.
+bool pg_copy_holds(const struct pg_copy *outer, const struct pg_copy *inner);
 // Whether both are copies of one definition in the source.
 bool pg_copies_are_twins(const struct pg_copy *a, const struct pg_copy *b);
 

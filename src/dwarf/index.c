@@ -5,7 +5,9 @@
 #include "dwarf/prefilter.h"
 
 // About where the scans for single names add up to one walk of everything.
-enum { MOST_SCANS = 24 };
+enum {
+	MOST_SCANS = 24
+};
 
 struct pg_index {
 	// A name to the first of its chain of copies, for the units walked so far.

@@ -87,8 +87,9 @@ static void run_standard(struct machine *machine, unsigned opcode)
 		row->is_statement = !row->is_statement;
 		break;
 	case DW_LNS_const_add_pc:
-		row->address += (uint64_t)((UINT8_MAX - program->opcode_base) / program->line_range) *
-				program->address_step;
+		row->address +=
+			(uint64_t)((UINT8_MAX - program->opcode_base) / program->line_range) *
+			program->address_step;
 		break;
 	case DW_LNS_fixed_advance_pc:
 		row->address += pg_read_unsigned(opcodes, 2);

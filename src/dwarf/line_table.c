@@ -50,8 +50,9 @@ static bool read_header(struct pg_unit *unit, struct header *ret)
 		pg_read_bytes(&reader, 2);
 
 	struct pg_reader *fields = &header.lists;
-	*fields = pg_reader_at(pg_read_bytes(&reader, pg_read_unsigned(&reader, header.offset_size)),
-			       0, debug->big_endian);
+	*fields =
+		pg_reader_at(pg_read_bytes(&reader, pg_read_unsigned(&reader, header.offset_size)),
+			     0, debug->big_endian);
 	program->opcodes = reader;
 	program->address_step = (uint8_t)pg_read_unsigned(fields, 1);
 	if (header.version >= 4)
@@ -75,7 +76,8 @@ struct pg_bytes pg_line_table_header(struct pg_unit *unit)
 
 static const char *read_string(struct pg_reader *reader)
 {
-	const uint8_t *end = reader->rest.size ? memchr(reader->rest.data, 0, reader->rest.size) : NULL;
+	const uint8_t *end =
+		reader->rest.size ? memchr(reader->rest.data, 0, reader->rest.size) : NULL;
 	size_t size = end ? (size_t)(end - reader->rest.data) + 1 : SIZE_MAX;
 	const char *text = (const char *)pg_read_bytes(reader, size).data;
 
@@ -196,7 +198,8 @@ size_t pg_unit_file_count(struct pg_unit *unit)
 const char *pg_unit_build_folder(struct pg_unit *unit)
 {
 	Dwarf_Attribute attribute;
-	const char *folder = dwarf_formstring(dwarf_attr(&unit->skeleton, DW_AT_comp_dir, &attribute));
+	const char *folder =
+		dwarf_formstring(dwarf_attr(&unit->skeleton, DW_AT_comp_dir, &attribute));
 
 	return folder ? folder : "";
 }

@@ -52,7 +52,8 @@ static const struct pg_outline *outline_of(struct pg_unit *unit)
 	struct pg_map seen = {0};
 	pg_index_unit(unit);
 	for (const struct pg_copy *host = unit->first_copy; host; host = host->next_sibling) {
-		for (const struct pg_copy *copy = host; copy; copy = pg_copy_next_within(host, copy))
+		for (const struct pg_copy *copy = host; copy;
+		     copy = pg_copy_next_within(host, copy))
 			add_span(outline, &seen, copy);
 	}
 	pg_sort(&outline->spans, compare_spans);
@@ -62,8 +63,9 @@ static const struct pg_outline *outline_of(struct pg_unit *unit)
 
 		// A macro can define several functions on one line.
 		if (pg_equal(span->file, next->file))
-			span->last_line = span->first_line == next->first_line ? next->last_line
-									       : next->first_line - 1;
+			span->last_line = span->first_line == next->first_line
+						  ? next->last_line
+						  : next->first_line - 1;
 	}
 	unit->outline = outline;
 	return outline;
@@ -163,11 +165,6 @@ static bool is_in_span(struct pg_unit *unit, const struct pg_row *row,
 	return file && pg_equal(file, span->file);
 }
 
-static int compare_ranges(const void *a, const void *b)
-{
-	return memcmp(a, b, sizeof(struct pg_range)) ? pg_compare_addresses(a, b) : 0;
-}
-
 pg_statements pg_statements_of(struct pg_arena *arena, const struct pg_copy *copy)
 {
 	const struct pg_definition_span *span = span_of(copy);
@@ -180,13 +177,14 @@ pg_statements pg_statements_of(struct pg_arena *arena, const struct pg_copy *cop
 	add_twins(arena, host, copy, &twins);
 	if (!span || twins.count == 0)
 		return statements;
-	pg_sort(&ranges, compare_ranges);
+	pg_sort(&ranges, pg_compare_addresses);
 	pg_for_each (range, &ranges) {
 		for (size_t i = pg_lower_bound(rows, range->start);
 		     i < rows->count && rows->items[i].address < range->end; i++) {
 			const struct pg_row *row = &rows->items[i];
-			struct pg_statement statement = {
-				.moment = {row->address, row->view}, .line = row->line, .host = host};
+			struct pg_statement statement = {.moment = {row->address, row->view},
+							 .line = row->line,
+							 .host = host};
 
 			if (!row->is_statement || !is_in_span(host->unit, row, span))
 				continue;
@@ -195,6 +193,25 @@ pg_statements pg_statements_of(struct pg_arena *arena, const struct pg_copy *cop
 		}
 	}
 	return statements;
+}
+
+unsigned pg_last_line_in(const struct pg_copy *copy, pg_ranges ranges)
+{
+	const struct pg_definition_span *span = span_of(copy);
+	const pg_rows *rows = pg_unit_rows(copy->unit);
+	unsigned last = 0;
+
+	pg_for_each (range, &ranges) {
+		for (size_t i = pg_lower_bound(rows, range->start);
+		     span && i + 1 < rows->count && rows->items[i].address < range->end; i++) {
+			const struct pg_row *row = &rows->items[i];
+
+			// Only the last row at an address describes the instruction there.
+			if (row[1].address > row->address && is_in_span(copy->unit, row, span))
+				last = PG_MAX(last, row->line);
+		}
+	}
+	return last;
 }
 
 struct pg_source_line pg_line_at(const struct pg_copy *copy, uint64_t address)

@@ -37,6 +37,8 @@ pg_definition_spans pg_functions_in_file(struct pg_debug *debug, struct pg_arena
 // The copies with code that the unit of `copy` has of the same function.
 pg_copies pg_twins_in_unit(struct pg_arena *arena, const struct pg_copy *copy);
 
+// The highest line of the copy's function that an instruction in these ranges has; 0 if none.
+unsigned pg_last_line_in(const struct pg_copy *copy, pg_ranges ranges);
 // The line of the instruction at `address`, which lies in the host of `copy`.
 struct pg_source_line pg_line_at(const struct pg_copy *copy, uint64_t address);
 // Where the code of the first statement of an out-of-line function begins.

@@ -13,7 +13,8 @@ struct pg_location *pg_location_in_memory(struct pg_arena *arena, const struct p
 	if (address->kind == PG_EXPR_UNKNOWN)
 		return pg_location_of_value(arena, address, UINT64_MAX);
 	return pg_location_of_piece(
-		arena, (struct pg_piece){.kind = PG_PIECE_MEMORY, .bits = UINT64_MAX, .expr = address});
+		arena,
+		(struct pg_piece){.kind = PG_PIECE_MEMORY, .bits = UINT64_MAX, .expr = address});
 }
 
 struct pg_location *pg_location_of_value(struct pg_arena *arena, const struct pg_expr *value,
@@ -51,7 +52,8 @@ bool pg_location_equal(const struct pg_location *a, const struct pg_location *b)
 		const struct pg_piece *left = &a->pieces.items[i];
 		const struct pg_piece *right = &b->pieces.items[i];
 
-		if (left->kind != right->kind || !left->expr || !pg_expr_equal(left->expr, right->expr))
+		if (left->kind != right->kind || !left->expr ||
+		    !pg_expr_equal(left->expr, right->expr))
 			return false;
 	}
 	return true;
@@ -90,7 +92,8 @@ static const struct pg_expr *read_memory(struct pg_arena *arena, const struct pg
 	uint64_t unit_bits = range.container;
 	uint64_t inside = unit_bits ? range.offset % unit_bits : 0;
 
-	// In a packed struct a field can cross its container; the least load from its first byte does.
+	// In a packed struct a field can cross its container; the least load from its first byte
+	// does.
 	if (unit_bits == 0 || unit_bits > 64 || inside + range.width > unit_bits) {
 		inside = range.offset % 8;
 		for (unit_bits = 8; unit_bits < inside + range.width;)
@@ -140,8 +143,8 @@ static const struct pg_expr *read_across(struct pg_arena *arena, const struct pg
 	if (low->kind != PG_EXPR_CONSTANT || high->kind != PG_EXPR_CONSTANT)
 		return pg_expr_unknown(arena, PG_WHY_NEEDS_ARITHMETIC);
 	return pg_expr_bits(arena,
-			    pg_expr_constant(arena, high->offset << low_range->width | low->offset), 0,
-			    (unsigned)range.width, range.is_signed);
+			    pg_expr_constant(arena, high->offset << low_range->width | low->offset),
+			    0, (unsigned)range.width, range.is_signed);
 }
 
 const struct pg_expr *pg_location_read(struct pg_arena *arena, const struct pg_location *location,
@@ -170,7 +173,8 @@ const struct pg_expr *pg_location_address(struct pg_arena *arena,
 {
 	const struct pg_piece *only = location->pieces.count == 1 ? location->pieces.items : NULL;
 
-	if (only && (is_absent(only) || (only->kind == PG_PIECE_MEMORY && only->bits == UINT64_MAX)))
+	if (only &&
+	    (is_absent(only) || (only->kind == PG_PIECE_MEMORY && only->bits == UINT64_MAX)))
 		return pg_expr_plus(arena, only->expr, byte_offset(bit_offset));
 	return pg_expr_new(arena, (struct pg_expr){.kind = PG_EXPR_POINTER,
 						   .target = location,

@@ -8,7 +8,11 @@ struct list_reader {
 	uint64_t base;
 };
 
-enum step { END_OF_LIST, NEW_BASE, RANGE };
+enum step {
+	END_OF_LIST,
+	NEW_BASE,
+	RANGE
+};
 
 static uint64_t read_address(struct list_reader *list)
 {
@@ -102,13 +106,15 @@ static struct pg_reader open_list(struct pg_unit *unit, Dwarf_Attribute *attribu
 	Dwarf_Word number;
 
 	if (dwarf_whatform(attribute) != DW_FORM_loclistx)
-		return pg_reader_at(section, dwarf_formudata(attribute, &number) ? UINT64_MAX : number,
+		return pg_reader_at(section,
+				    dwarf_formudata(attribute, &number) ? UINT64_MAX : number,
 				    big_endian);
 	if (dwarf_formudata(attribute, &number) != 0 ||
 	    (!unit->is_split && !pg_unit_offset(unit, DW_AT_loclists_base, &base)))
 		return pg_reader_at(section, UINT64_MAX, big_endian);
 
-	struct pg_reader table = pg_reader_at(section, base + number * unit->offset_size, big_endian);
+	struct pg_reader table =
+		pg_reader_at(section, base + number * unit->offset_size, big_endian);
 	uint64_t distance = pg_read_unsigned(&table, unit->offset_size);
 	return pg_reader_at(section, table.overrun ? UINT64_MAX : base + distance, big_endian);
 }
@@ -135,9 +141,9 @@ static struct pg_location_list read_list(struct pg_unit *unit, struct pg_arena *
 			continue;
 		struct pg_list_entry entry = {.start = read_moment(unit, range.start, &views)};
 		entry.end = read_moment(unit, range.end, &views);
-		entry.code = pg_read_bytes(&reader.entries,
-					   unit->version >= 5 ? pg_read_uleb(&reader.entries)
-							      : pg_read_unsigned(&reader.entries, 2));
+		entry.code = pg_read_bytes(
+			&reader.entries, unit->version >= 5 ? pg_read_uleb(&reader.entries)
+							    : pg_read_unsigned(&reader.entries, 2));
 		if (reader.entries.overrun)
 			break;
 		pg_push(arena, &list.entries, entry);
@@ -187,7 +193,8 @@ const struct pg_list_entry *pg_location_list_at(const struct pg_location_list *l
 			return entry;
 		// Without views, an empty range can only mean the first moment at its address.
 		if (!later && begins_here &&
-		    (list->has_views ? is_before(moment, entry->start) && is_before(entry->start, entry->end)
+		    (list->has_views ? is_before(moment, entry->start) &&
+					       is_before(entry->start, entry->end)
 				     : moment.view == 0))
 			later = entry;
 	}

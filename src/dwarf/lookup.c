@@ -7,7 +7,12 @@
 #include "dwarf/prefilter.h"
 
 // Ordered: each is a better answer than the one before.
-enum standing { MISSING, DECLARED, PRIVATE, PUBLIC };
+enum standing {
+	MISSING,
+	DECLARED,
+	PRIVATE,
+	PUBLIC
+};
 
 struct candidate {
 	Dwarf_Die die;
@@ -103,7 +108,8 @@ static struct candidate search(struct pg_debug *debug, struct pg_unit *unit,
 	struct candidate found = unit ? search_unit(unit, query) : search_everywhere(debug, query);
 	if (has_key) {
 		void *kept = pg_memdup(debug->arena, &found, sizeof(found));
-		*pg_map_slot(debug->arena, &debug->definitions, pg_strdup(debug->arena, key)) = kept;
+		*pg_map_slot(debug->arena, &debug->definitions, pg_strdup(debug->arena, key)) =
+			kept;
 	}
 	return found;
 }
@@ -140,18 +146,23 @@ struct pg_found_global pg_find_global(struct pg_debug *debug, const struct pg_co
 	struct query query = {DW_TAG_variable, name};
 	struct candidate found = near ? search(debug, near->unit, &query) : (struct candidate){0};
 
+	bool is_foreign = found.standing == MISSING;
+
+	// Without a symbol it has no storage, and the search of all units can be spared.
+	if (is_foreign && !pg_symbol_named(debug->target->image, name))
+		return (struct pg_found_global){0};
 	// A declaration with a size says all that its definition would.
-	if (found.standing == MISSING ||
+	if (is_foreign ||
 	    (found.standing == DECLARED && pg_type_of(debug, pg_die_keep(&found.die))->size == 0)) {
 		struct candidate elsewhere = search(debug, NULL, &query);
 
-		if (found.standing == MISSING || elsewhere.standing == PUBLIC)
+		if (is_foreign || elsewhere.standing == PUBLIC)
 			found = elsewhere;
 	}
 	if (found.standing == MISSING)
 		return (struct pg_found_global){0};
 	return (struct pg_found_global){describe_global(debug, &found.die), found.rivals,
-					found.standing == DECLARED};
+					found.standing == DECLARED, is_foreign};
 }
 
 pg_variables pg_unit_globals(struct pg_arena *arena, const struct pg_copy *copy)

@@ -20,6 +20,8 @@ struct pg_found_global {
 	size_t rivals;
 	// The debug info only declares it, as when assembly or the linker defines it.
 	bool is_declaration;
+	// The unit of `near` does not know it.
+	bool is_foreign;
 };
 
 // As C in the unit of `near` (may be NULL) would find it; else any unit's global, or only static.

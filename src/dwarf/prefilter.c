@@ -73,7 +73,8 @@ static void use_string_offsets(struct sieve *sieve, struct pg_bytes section)
 			continue;
 		struct pg_reader reader = pg_reader_at(
 			section, base - rest_of_header - unit->offset_size, debug->big_endian);
-		sieve->parts[i] = pg_read_bytes(&reader, pg_read_unsigned(&reader, unit->offset_size));
+		sieve->parts[i] =
+			pg_read_bytes(&reader, pg_read_unsigned(&reader, unit->offset_size));
 		sieve->found[i] |= reader.overrun;
 	}
 }
@@ -104,7 +105,8 @@ static void add_string_offsets(const struct pg_debug *debug, struct pg_patterns 
 			break;
 		at = (size_t)(match - strings.data);
 		add_offset(debug, patterns, at);
-		for (size_t start = at; may_be_tail && start > 0 && strings.data[start - 1]; start--)
+		for (size_t start = at; may_be_tail && start > 0 && strings.data[start - 1];
+		     start--)
 			add_offset(debug, patterns, start - 1);
 	}
 }
@@ -187,7 +189,8 @@ pg_units pg_units_with_file(struct pg_debug *debug, struct pg_arena *arena, cons
 		struct pg_bytes header = pg_line_table_header(&debug->units.items[i]);
 
 		sieve.parts[i] = header;
-		sieve.found[i] |= header.size && memmem(header.data, header.size, name, strlen(name) + 1);
+		sieve.found[i] |=
+			header.size && memmem(header.data, header.size, name, strlen(name) + 1);
 	}
 	sift(&sieve, &patterns);
 	return units_found(&sieve);

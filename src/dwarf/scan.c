@@ -38,7 +38,7 @@ static bool holds_any(const struct pg_patterns *patterns, const uint8_t *data, s
 // Compares the telling pair of each pattern with a whole block at once, and looks closely only at
 // the rare block that has one.
 __attribute__((always_inline)) static inline bool scan_blocks(const struct pg_patterns *patterns,
-							       struct pg_bytes part)
+							      struct pg_bytes part)
 {
 	const size_t reach = BLOCK_SIZE + PG_PATTERN_SIZE - 1;
 	uint16_t wanted[PG_MAX_PATTERNS];
@@ -70,7 +70,7 @@ __attribute__((always_inline)) static inline bool scan_blocks(const struct pg_pa
 
 #ifdef __x86_64__
 __attribute__((target("avx2"))) static bool scan_with_avx2(const struct pg_patterns *patterns,
-							    struct pg_bytes part)
+							   struct pg_bytes part)
 {
 	return scan_blocks(patterns, part);
 }

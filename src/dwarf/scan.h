@@ -4,7 +4,10 @@
 
 #include "base/bytes.h"
 
-enum { PG_PATTERN_SIZE = 4, PG_MAX_PATTERNS = 96 };
+enum {
+	PG_PATTERN_SIZE = 4,
+	PG_MAX_PATTERNS = 96
+};
 
 struct pg_patterns {
 	uint8_t items[PG_MAX_PATTERNS][PG_PATTERN_SIZE];

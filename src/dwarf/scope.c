@@ -10,7 +10,9 @@
 #include "target/flow.h"
 
 // Implicit pointers to implicit pointers.
-enum { DEEPEST_POINTER = 3 };
+enum {
+	DEEPEST_POINTER = 3
+};
 
 struct surroundings {
 	// First, so that the evaluator's pointer to it leads back here.
@@ -81,7 +83,8 @@ static bool integer_type(const struct pg_environment *environment, uint64_t offs
 	struct pg_unit *unit = surroundings_of(environment)->unit;
 	Dwarf_Die die;
 
-	if (!entry_at(unit, dwarf_dieoffset(&unit->root) - dwarf_cuoffset(&unit->root) + offset, &die))
+	if (!entry_at(unit, dwarf_dieoffset(&unit->root) - dwarf_cuoffset(&unit->root) + offset,
+		      &die))
 		return false;
 	const struct pg_type *type = pg_type_from(unit->debug, pg_die_keep(&die));
 	// clang names the types that it makes for conversions after their width, which may be 1.
@@ -188,15 +191,6 @@ static struct pg_location *locate(const struct pg_scope *scope, Dwarf_Die *die, 
 	return pg_location_absent(scope->arena, PG_WHY_OPTIMIZED_OUT);
 }
 
-static bool is_argument_register(const struct pg_arch *arch, unsigned number)
-{
-	for (size_t i = 0; i < arch->convention->argument_count; i++) {
-		if (arch->convention->arguments[i] == number)
-			return true;
-	}
-	return false;
-}
-
 // Whether a caller can have put a value there.
 static bool is_incoming(const struct pg_scope *scope, const struct pg_piece *piece)
 {
@@ -206,12 +200,14 @@ static bool is_incoming(const struct pg_scope *scope, const struct pg_piece *pie
 
 	for (; inner && inner->operand; inner = inner->operand)
 		address = inner->kind == PG_EXPR_LOAD ? inner->operand : NULL;
-	if (!inner || inner->kind != PG_EXPR_REGISTER || is_argument_register(arch, inner->number))
+	if (!inner || inner->kind != PG_EXPR_REGISTER ||
+	    pg_registers_hold(pg_argument_registers(arch->convention), inner->number))
 		return true;
 	return address && pg_scope_slot_is_incoming(scope, address);
 }
 
-// A single location speaks for the function's body; the prologue has yet to move the parameter there.
+// A single location speaks for the function's body; the prologue has yet to move the parameter
+// there.
 static bool is_stored(const struct pg_scope *scope, const struct pg_piece *piece, bool is_single)
 {
 	if (!scope->is_at_entry && !is_single)
@@ -253,6 +249,8 @@ const struct pg_location *pg_variable_location(const struct pg_scope *scope,
 		if (!variable->is_parameter && piece->kind == PG_PIECE_MEMORY)
 			location->is_unset |= pg_scope_slot_is_unallocated(scope, piece->expr);
 	}
+	if (location->is_unset && pg_type_is_scalar(variable->type))
+		return pg_location_absent(scope->arena, PG_WHY_NOT_YET_STORED);
 	return location;
 }
 

@@ -9,6 +9,8 @@ struct pg_variable {
 	const char *name;
 	const struct pg_type *type;
 	bool is_parameter;
+	// It hides another of its name, but the line may be past the end of its block.
+	bool is_doubtful;
 	// The entry that says where it is, which this copy of the function may lack.
 	struct pg_die die;
 };
@@ -25,9 +27,13 @@ struct pg_signature {
 struct pg_signature pg_copy_signature(struct pg_arena *arena, const struct pg_copy *copy);
 
 // The copy's own variables that C lets the code at `address` name: the parameters, then the locals
-// from the outermost block inwards, without those that an inner one hides.
+// from the outermost block inwards, without those that an inner one hides. `line` is that of the
+// statement meant, or 0: scheduling puts a statement's start among other blocks' instructions.
 pg_variables pg_visible_variables(struct pg_arena *arena, const struct pg_copy *copy,
-				  uint64_t address);
+				  uint64_t address, unsigned line);
+// A local of that name in any block of the copy.
+bool pg_find_local(struct pg_arena *arena, const struct pg_copy *copy, const char *name,
+		   struct pg_variable *ret);
 
 // A moment in the code of an out-of-line function.
 struct pg_scope {
@@ -42,8 +48,8 @@ struct pg_scope {
 	bool is_at_entry;
 };
 
-// Where the debug info puts the variable. A stack slot that it names may not be written yet: for a
-// parameter the location is then absent, and for a local it is marked as unset.
+// Where the debug info puts the variable. A stack slot that it names may not be written yet: the
+// location is then absent, or marked as unset for a local struct or array.
 const struct pg_location *pg_variable_location(const struct pg_scope *scope,
 					       const struct pg_variable *variable);
 // The register that a later part of the list says the parameter came in, or NULL.

@@ -14,21 +14,22 @@ static const struct pg_expr *entry_frame_address(const struct pg_scope *scope)
 			    (uint64_t)(int64_t)arch->convention->entry_frame_offset);
 }
 
-// Without asynchronous unwind tables, clang describes a prologue only at its end and an epilogue not
-// at all. This catches a register that the code leading here has changed behind the rules' back.
+// Without asynchronous unwind tables, clang describes a prologue only at its end and an epilogue
+// not at all. This catches a register that the code leading here has changed behind the rules'
+// back.
 static bool changed_since(const struct pg_scope *scope, uint64_t since, unsigned number)
 {
 	struct pg_target *target = scope->debug->target;
 	struct pg_instruction instruction;
 	bool changed = false;
 
-	if (!scope->host || !pg_copy_is_from_clang(scope->host) || number >= 64)
+	if (!scope->host || !pg_copy_is_from_clang(scope->host))
 		return false;
 	for (uint64_t at = since; at < scope->moment.address; at += instruction.length) {
 		if (!pg_code_instruction_at(target, at, &instruction))
 			break;
 		if (instruction.flow == PG_FLOW_NEXT)
-			changed |= instruction.may_write >> number & 1;
+			changed |= pg_registers_hold(instruction.may_write, number);
 		else if (instruction.flow != PG_FLOW_CALL && !instruction.is_conditional)
 			changed = false;
 	}
@@ -70,7 +71,8 @@ const struct pg_expr *pg_entry_return_address(struct pg_arena *arena, const stru
 {
 	if (arch->link_register != PG_NO_REGISTER)
 		return pg_expr_register(arena, arch->link_register);
-	return pg_expr_load(arena, pg_expr_register(arena, arch->stack_pointer), arch->word_size * 8U);
+	return pg_expr_load(arena, pg_expr_register(arena, arch->stack_pointer),
+			    arch->word_size * 8U);
 }
 
 bool pg_scope_has_frame_in(const struct pg_scope *scope, unsigned number)
@@ -80,7 +82,8 @@ bool pg_scope_has_frame_in(const struct pg_scope *scope, unsigned number)
 	struct pg_frame frame;
 
 	if (!pg_frame_at(scope->debug, scope->arena, address, &frame))
-		return !scope->is_at_entry && address >= body && !changed_since(scope, body, number);
+		return !scope->is_at_entry && address >= body &&
+		       !changed_since(scope, body, number);
 
 	// Rules that are still the entry's mean no frame yet, or a function that never makes one.
 	if (pg_expr_equal(frame.address, entry_frame_address(scope)))

@@ -5,11 +5,14 @@
 #include "dwarf/die.h"
 
 // clang describes __user and its kin in a child entry with this tag.
-enum { TAG_LLVM_ANNOTATION = 0x6000 };
+enum {
+	TAG_LLVM_ANNOTATION = 0x6000
+};
 
 static const struct pg_type *convert(struct pg_debug *debug, Dwarf_Die *die, unsigned depth);
 
-static struct pg_type *new_type(struct pg_debug *debug, struct pg_arena *arena, struct pg_type model)
+static struct pg_type *new_type(struct pg_debug *debug, struct pg_arena *arena,
+				struct pg_type model)
 {
 	model.debug = debug;
 	return pg_memdup(arena, &model, sizeof(model));
@@ -37,15 +40,18 @@ static struct pg_type array_of(struct pg_debug *debug, const struct pg_type *ite
 		pg_next_sibling(&dimension);
 	if (dimension.addr && depth < PG_MAX_TYPE_DEPTH)
 		item = new_type(debug, debug->arena, array_of(debug, item, dimension, depth + 1));
-	return (struct pg_type){
-		.kind = PG_TYPE_ARRAY, .target = item, .length = length, .size = length * item->size};
+	return (struct pg_type){.kind = PG_TYPE_ARRAY,
+				.target = item,
+				.length = length,
+				.size = length * item->size};
 }
 
 static bool is_marked_user(Dwarf_Die *pointer)
 {
 	pg_for_each_child (child, pointer) {
 		Dwarf_Attribute attribute;
-		const char *mark = dwarf_formstring(dwarf_attr(&child, DW_AT_const_value, &attribute));
+		const char *mark =
+			dwarf_formstring(dwarf_attr(&child, DW_AT_const_value, &attribute));
 
 		if (dwarf_tag(&child) == TAG_LLVM_ANNOTATION && mark && pg_equal(mark, "user"))
 			return true;
@@ -89,7 +95,8 @@ static struct pg_type describe(struct pg_debug *debug, Dwarf_Die *die, unsigned 
 					.target = convert_target(debug, die, depth),
 					.is_user = is_marked_user(die)};
 	case DW_TAG_array_type:
-		return array_of(debug, convert_target(debug, die, depth), pg_first_child(die), depth);
+		return array_of(debug, convert_target(debug, die, depth), pg_first_child(die),
+				depth);
 	case DW_TAG_typedef: {
 		struct pg_type named = *convert_target(debug, die, depth);
 		named.alias = type.name;
@@ -108,7 +115,8 @@ static const struct pg_type *convert(struct pg_debug *debug, Dwarf_Die *die, uns
 	if (depth > PG_MAX_TYPE_DEPTH)
 		die = NULL;
 	// With -fdebug-types-section an entry may only point to the real one.
-	if (die && dwarf_hasattr(die, DW_AT_signature) && pg_die_follow(die, DW_AT_signature, &full))
+	if (die && dwarf_hasattr(die, DW_AT_signature) &&
+	    pg_die_follow(die, DW_AT_signature, &full))
 		die = &full;
 
 	uint64_t key = die ? (uintptr_t)die->addr : 0;
@@ -133,14 +141,18 @@ const struct pg_type *pg_type_of(struct pg_debug *debug, struct pg_die die)
 	return convert_target(debug, &entry, 0);
 }
 
-const struct pg_type *pg_type_pointer_to(struct pg_arena *arena, const struct pg_type *target)
+const struct pg_type *pg_type_pointer_to(struct pg_arena *arena, const struct pg_type *target,
+					 const struct pg_arch *arch)
 {
-	struct pg_debug *debug = target->debug;
-
-	return new_type(debug, arena,
+	return new_type(NULL, arena,
 			(struct pg_type){.kind = PG_TYPE_POINTER,
-					 .size = debug->arch->word_size,
+					 .size = arch->word_size,
 					 .target = target});
+}
+
+const struct pg_type *pg_type_word(struct pg_arena *arena, const struct pg_arch *arch)
+{
+	return pg_type_pointer_to(arena, pg_type_builtin(arena, "void", arch), arch);
 }
 
 static bool is_word(const char *word, size_t length, const char *keyword)
@@ -148,15 +160,15 @@ static bool is_word(const char *word, size_t length, const char *keyword)
 	return length == strlen(keyword) && memcmp(word, keyword, length) == 0;
 }
 
-const struct pg_type *pg_type_builtin(struct pg_debug *debug, struct pg_arena *arena,
-				      const char *name)
+const struct pg_type *pg_type_builtin(struct pg_arena *arena, const char *name,
+				      const struct pg_arch *arch)
 {
 	struct pg_type type = {.kind = PG_TYPE_INTEGER, .name = name, .size = 4};
 	unsigned longs = 0;
 
 	if (pg_equal(name, "void"))
-		return convert(debug, NULL, 0);
-	// The sign of a plain char is the compiler's to say.
+		return new_type(NULL, arena, (struct pg_type){.kind = PG_TYPE_VOID});
+	// Linux builds with an unsigned char.
 	type.is_signed = !pg_equal(name, "char");
 	for (const char *word = name; *word; word += strspn(word, " ")) {
 		size_t length = strcspn(word, " ");
@@ -168,12 +180,12 @@ const struct pg_type *pg_type_builtin(struct pg_debug *debug, struct pg_arena *a
 		else if (is_word(word, length, "short"))
 			type.size = 2;
 		else if (is_word(word, length, "long"))
-			type.size = longs++ ? 8 : debug->arch->word_size;
+			type.size = longs++ ? 8 : arch->word_size;
 		else if (!is_word(word, length, "int") && !is_word(word, length, "signed"))
 			return NULL;
 		word += length;
 	}
-	return new_type(debug, arena, type);
+	return new_type(NULL, arena, type);
 }
 
 static uint64_t member_byte_offset(Dwarf_Die *die)

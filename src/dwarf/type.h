@@ -60,12 +60,17 @@ static inline bool pg_type_has_members(const struct pg_type *type)
 
 // The type of a variable or member, or what a function returns.
 const struct pg_type *pg_type_of(struct pg_debug *debug, struct pg_die die);
-const struct pg_type *pg_type_pointer_to(struct pg_arena *arena, const struct pg_type *target);
-// An integer or void type that the debug info need not have.
-const struct pg_type *pg_type_builtin(struct pg_debug *debug, struct pg_arena *arena,
-				      const char *name);
 // The type that the entry itself describes.
 const struct pg_type *pg_type_from(struct pg_debug *debug, struct pg_die die);
+
+// Types that need no debug info.
+const struct pg_type *pg_type_pointer_to(struct pg_arena *arena, const struct pg_type *target,
+					 const struct pg_arch *arch);
+// void, or an integer type in C's own words; NULL for any other name.
+const struct pg_type *pg_type_builtin(struct pg_arena *arena, const char *name,
+				      const struct pg_arch *arch);
+// A register's worth of something unknown: void *.
+const struct pg_type *pg_type_word(struct pg_arena *arena, const struct pg_arch *arch);
 
 // Those of anonymous structs and unions stand in their place.
 pg_members pg_type_members(struct pg_arena *arena, const struct pg_type *type);

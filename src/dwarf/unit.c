@@ -17,7 +17,8 @@ static void attach_split_half(struct pg_unit *unit, const Dwarf_Die *half)
 		const char *name = string_of(&unit->skeleton, DW_AT_dwo_name);
 		if (!name)
 			name = string_of(&unit->skeleton, DW_AT_GNU_dwo_name);
-		pg_debug_note_damage(debug, "%s, which holds part of it, is missing or of another build",
+		pg_debug_note_damage(debug,
+				     "%s, which holds part of it, is missing or of another build",
 				     name ? name : "a .dwo file");
 		return;
 	}
@@ -79,8 +80,9 @@ bool pg_unit_address(struct pg_unit *unit, uint64_t index, uint64_t *ret)
 	if (!pg_unit_offset(unit, DW_AT_addr_base, &base) &&
 	    !pg_unit_offset(unit, DW_AT_GNU_addr_base, &base))
 		return false;
-	struct pg_reader reader = pg_reader_at(pg_elf_section_bytes(debug->elf, ".debug_addr"),
-					       base + index * unit->address_size, debug->big_endian);
+	struct pg_reader reader =
+		pg_reader_at(pg_elf_section_bytes(debug->elf, ".debug_addr"),
+			     base + index * unit->address_size, debug->big_endian);
 	*ret = pg_read_unsigned(&reader, unit->address_size);
 	return !reader.overrun;
 }

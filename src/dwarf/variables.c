@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "dwarf/die.h"
+#include "dwarf/lines.h"
 #include "dwarf/scope.h"
 
 // gcc lists a copy's variables in any order and omits some, so the origin's list is the one to
@@ -42,7 +43,8 @@ struct pg_signature pg_copy_signature(struct pg_arena *arena, const struct pg_co
 		if (tag == DW_TAG_unspecified_parameters) {
 			signature.is_variadic = true;
 		} else if (tag == DW_TAG_formal_parameter) {
-			Dwarf_Die own = origin.addr == die.addr ? child : concrete_entry(&die, &child);
+			Dwarf_Die own =
+				origin.addr == die.addr ? child : concrete_entry(&die, &child);
 			pg_push(arena, &signature.parameters, describe(debug, &own));
 		}
 	}
@@ -50,41 +52,53 @@ struct pg_signature pg_copy_signature(struct pg_arena *arena, const struct pg_co
 }
 
 struct visibility {
-	struct pg_debug *debug;
+	const struct pg_copy *copy;
 	struct pg_arena *arena;
 	uint64_t address;
+	unsigned line;
+	bool takes_every_block;
 	pg_variables variables;
 };
 
-static void add_local(struct visibility *visible, Dwarf_Die *die)
+enum verdict {
+	HIDDEN,
+	DOUBTFUL,
+	VISIBLE
+};
+
+static void add_local(struct visibility *visible, Dwarf_Die *die, enum verdict verdict)
 {
-	struct pg_variable local = describe(visible->debug, die);
+	struct pg_variable local = describe(visible->copy->unit->debug, die);
 	pg_variables *variables = &visible->variables;
 	size_t kept = 0;
 
 	// An extern declaration only names a global, and __func__ is no variable of the user's.
-	if (!*local.name || pg_die_flag(die, DW_AT_declaration) || pg_die_flag(die, DW_AT_artificial))
+	if (!*local.name || pg_die_flag(die, DW_AT_declaration) ||
+	    pg_die_flag(die, DW_AT_artificial))
 		return;
 	for (size_t i = 0; i < variables->count; i++) {
 		if (!pg_equal(variables->items[i].name, local.name))
 			variables->items[kept++] = variables->items[i];
+		else if (visible->line && visible->line < pg_die_number(die, DW_AT_decl_line, 0))
+			return;
 	}
+	local.is_doubtful = verdict == DOUBTFUL && kept < variables->count;
 	variables->count = kept;
 	pg_push(visible->arena, variables, local);
 }
 
-static void add_locals_of(struct visibility *visible, Dwarf_Die *block)
+static void add_locals_of(struct visibility *visible, Dwarf_Die *block, enum verdict verdict)
 {
 	Dwarf_Die origin = pg_die_origin(block);
-	bool is_abstract = origin.addr != block->addr;
+	bool is_copy = origin.addr != block->addr;
 
 	pg_for_each_child (child, &origin) {
 		if (dwarf_tag(&child) == DW_TAG_variable) {
-			Dwarf_Die own = is_abstract ? concrete_entry(block, &child) : child;
-			add_local(visible, &own);
+			Dwarf_Die own = is_copy ? concrete_entry(block, &child) : child;
+			add_local(visible, &own, verdict);
 		}
 	}
-	if (!is_abstract)
+	if (!is_copy)
 		return;
 	// Blocks that were merged into this one left their variables here.
 	pg_for_each_child (child, block) {
@@ -95,32 +109,63 @@ static void add_locals_of(struct visibility *visible, Dwarf_Die *block)
 		pg_for_each (variable, &visible->variables)
 			is_listed |= variable->die.address == child.addr;
 		if (!is_listed)
-			add_local(visible, &child);
+			add_local(visible, &child, verdict);
 	}
 }
 
-static void add_block(struct visibility *visible, Dwarf_Die *block, unsigned depth)
+// Widens `lines` by the declarations and inlined calls in the block.
+static void add_named_lines(Dwarf_Die *block, unsigned depth, struct pg_range *lines)
 {
-	add_locals_of(visible, block);
-	if (depth == PG_MAX_SCOPE_DEPTH)
-		return;
 	pg_for_each_child (child, block) {
-		if (dwarf_tag(&child) != DW_TAG_lexical_block)
+		int tag = dwarf_tag(&child);
+		uint64_t line = pg_die_number(
+			&child, tag == DW_TAG_variable ? DW_AT_decl_line : DW_AT_call_line, 0);
+
+		if (tag == DW_TAG_lexical_block && depth < PG_MAX_SCOPE_DEPTH)
+			add_named_lines(&child, depth + 1, lines);
+		else if (line && (tag == DW_TAG_variable || tag == DW_TAG_inlined_subroutine))
+			*lines = (struct pg_range){PG_MIN(lines->start, line),
+						   PG_MAX(lines->end, line)};
+	}
+}
+
+static enum verdict judge_block(const struct visibility *visible, Dwarf_Die *block)
+{
+	bool is_inside = pg_die_coverage(block, visible->address) == PG_INSIDE;
+	struct pg_range lines = {UINT64_MAX, 0};
+
+	if (visible->takes_every_block)
+		return VISIBLE;
+	if (!visible->line)
+		return is_inside ? VISIBLE : HIDDEN;
+	add_named_lines(block, 0, &lines);
+	if (visible->line <= lines.start)
+		return is_inside && (visible->line == lines.start || lines.end == 0) ? VISIBLE
+										     : HIDDEN;
+	if (visible->line <= lines.end ||
+	    visible->line <= pg_last_line_in(visible->copy, pg_die_ranges(visible->arena, block)))
+		return VISIBLE;
+	return is_inside ? DOUBTFUL : HIDDEN;
+}
+
+static void add_block(struct visibility *visible, Dwarf_Die *block, enum verdict verdict,
+		      unsigned depth)
+{
+	add_locals_of(visible, block, verdict);
+	pg_for_each_child (child, block) {
+		if (dwarf_tag(&child) != DW_TAG_lexical_block || depth == PG_MAX_SCOPE_DEPTH)
 			continue;
-		// Old gcc wraps the locals of an inlined copy in a block with no addresses.
-		bool is_wrapper = depth == 0 && !dwarf_hasattr(&child, DW_AT_low_pc) &&
-				  !dwarf_hasattr(&child, DW_AT_ranges) &&
-				  !dwarf_hasattr(&child, DW_AT_abstract_origin) &&
-				  dwarf_hasattr(block, DW_AT_abstract_origin);
-		if (is_wrapper || pg_die_coverage(&child, visible->address) == PG_INSIDE)
-			add_block(visible, &child, depth + 1);
+		verdict = judge_block(visible, &child);
+		if (verdict != HIDDEN)
+			add_block(visible, &child, verdict, depth + 1);
 	}
 }
 
 pg_variables pg_visible_variables(struct pg_arena *arena, const struct pg_copy *copy,
-				  uint64_t address)
+				  uint64_t address, unsigned line)
 {
-	struct visibility visible = {.debug = copy->unit->debug, .arena = arena, .address = address};
+	struct visibility visible = {
+		.copy = copy, .arena = arena, .address = address, .line = line};
 	struct pg_signature signature = pg_copy_signature(arena, copy);
 	Dwarf_Die die = pg_die_open(copy->die);
 
@@ -128,6 +173,22 @@ pg_variables pg_visible_variables(struct pg_arena *arena, const struct pg_copy *
 		if (*parameter->name)
 			pg_push(arena, &visible.variables, *parameter);
 	}
-	add_block(&visible, &die, 0);
+	add_block(&visible, &die, VISIBLE, 0);
 	return visible.variables;
+}
+
+bool pg_find_local(struct pg_arena *arena, const struct pg_copy *copy, const char *name,
+		   struct pg_variable *ret)
+{
+	struct visibility all = {.copy = copy, .arena = arena, .takes_every_block = true};
+	Dwarf_Die die = pg_die_open(copy->die);
+
+	add_block(&all, &die, VISIBLE, 0);
+	pg_for_each (local, &all.variables) {
+		if (pg_equal(local->name, name)) {
+			*ret = *local;
+			return true;
+		}
+	}
+	return false;
 }

@@ -54,6 +54,22 @@ struct pg_convention {
 	bool has_register_windows;
 };
 
+// Bit N: register N carries arguments.
+static inline uint64_t pg_argument_registers(const struct pg_convention *convention)
+{
+	uint64_t registers = 0;
+
+	for (size_t i = 0; i < convention->argument_count; i++)
+		registers |= UINT64_C(1) << convention->arguments[i];
+	return registers;
+}
+
+// Whether a set of registers, in which bit N stands for register N, has that one.
+static inline bool pg_registers_hold(uint64_t registers, uint64_t number)
+{
+	return number < 64 && (registers >> number & 1);
+}
+
 // A member of a kernel struct, such as gprs[3] of pt_regs. `index` is 0 for a plain member.
 struct pg_member_path {
 	const char *member;

@@ -13,6 +13,7 @@ struct pg_binary {
 	struct pg_binary *kernel;
 	// Opened on first use.
 	struct pg_debug *debug;
+	struct pg_error *debug_error;
 };
 
 // The caller fills in the first part and zeroes the rest.
@@ -35,5 +36,9 @@ struct pg_resolver {
 // once for them, and no generated event name takes one that a later spec asks for.
 void pg_resolver_expect(struct pg_resolver *resolver, struct pg_binary *binary,
 			const struct pg_spec *spec);
+
+// NULL in `ret` for an image without debug info.
+struct pg_error *pg_binary_debug(const struct pg_resolver *resolver, struct pg_binary *binary,
+				 struct pg_arena *arena, struct pg_debug **ret);
 
 #endif

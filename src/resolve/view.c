@@ -1,0 +1,288 @@
+#include "resolve/view.h"
+
+#include "base/text.h"
+#include "resolve/convention.h"
+#include "resolve/syscall.h"
+#include "target/flow.h"
+
+static struct pg_scope scope_at(struct pg_job *job, const struct pg_spot *spot,
+				struct pg_moment moment)
+{
+	struct pg_scope scope = {
+		.debug = job->debug, .arena = job->arena, .host = spot->host, .moment = moment};
+	const struct pg_symbol *symbol = spot->symbol;
+	struct pg_moment entry;
+
+	if (spot->callee.symbol) {
+		symbol = spot->callee.symbol;
+		scope.host = spot->callee.copy;
+		scope.moment = (struct pg_moment){symbol->address, 0};
+	} else if (symbol && pg_symbol_is_cold(symbol)) {
+		symbol = scope.host ? pg_symbol_of_host(job, scope.host) : NULL;
+	}
+	if (!symbol)
+		return scope;
+	if (!scope.host || !pg_copy_entry(scope.host, &entry))
+		entry = (struct pg_moment){symbol->address, 0};
+
+	uint64_t address = scope.moment.address;
+	scope.start = symbol->address;
+	scope.is_at_entry =
+		address >= scope.start && (address <= entry.address ||
+					   address <= pg_flow_entry_end(job->target, scope.start));
+	// The debug info says nothing of the padding before its own idea of the entry.
+	if (scope.is_at_entry && address < entry.address)
+		scope.moment = entry;
+	return scope;
+}
+
+// Whether the function's parameters are still as the caller passed them.
+static bool is_at_call_start(const struct pg_view *view)
+{
+	const struct pg_spot *spot = view->spot;
+	return view->scope.is_at_entry && !spot->line && !spot->is_return;
+}
+
+struct pg_view pg_view_at(struct pg_job *job, const struct pg_spot *spot,
+			  const struct pg_placement *placement)
+{
+	struct pg_view view = {
+		.job = job,
+		.spot = spot,
+		.scope = scope_at(job, spot, placement->moment),
+		.context = placement->site.is_entry ? PG_AT_ENTRY : PG_AT_OTHER,
+		.garbled_registers = spot->garbled_registers | placement->site.garbled_registers,
+	};
+
+	if (spot->is_return)
+		view.context = PG_AT_RETURN;
+	if (spot->declaration && (view.scope.is_at_entry || !spot->copy))
+		view.declared = pg_copy_signature(job->arena, spot->declaration).parameters;
+	if (spot->copy && (spot->keeps_own_parameters || !view.scope.is_at_entry ||
+			   !(spot->declaration || spot->wrapper)))
+		view.variables = pg_visible_variables(job->arena, spot->copy,
+						      view.scope.moment.address, spot->line);
+	else
+		view.variables = view.declared;
+	return view;
+}
+
+// Whether the debug info, where it names a register or a slot, names the same one.
+static bool agrees(const struct pg_job *job, const struct pg_location *described,
+		   const struct pg_location *conventional)
+{
+	const struct pg_piece *own = described->pieces.items;
+	const struct pg_piece *expected = conventional->pieces.items;
+
+	if (!own->expr || own->expr->kind != PG_EXPR_REGISTER)
+		return true;
+	return own->kind == expected->kind && own->expr->number == expected->expr->number &&
+	       (own->expr->offset ^ expected->expr->offset) < job->arch->word_size;
+}
+
+// NULL for each parameter that the function may not take by the convention.
+static const struct pg_location **trusted_convention(struct pg_view *view,
+						     const struct pg_signature *signature)
+{
+	const struct pg_job *job = view->job;
+	const struct pg_copy *copy = view->spot->copy;
+	const struct pg_location **locations = pg_conventional_parameters(job, signature);
+	size_t count = signature->parameters.count;
+	size_t trusted = pg_copy_has_altered_signature(copy) ? 0 : count;
+
+	for (size_t i = 0; i < trusted; i++) {
+		const struct pg_variable *parameter = &signature->parameters.items[i];
+
+		if (locations[i] &&
+		    !agrees(job, pg_variable_location(&view->scope, parameter), locations[i]))
+			trusted = 0;
+		// Without renaming the function, clang lets callers pass junk for an unused
+		// parameter, and removes it if it knows them all.
+		if (pg_copy_is_from_clang(copy) &&
+		    pg_variable_ranges(&view->scope, parameter).count == 0) {
+			locations[i] = NULL;
+			if (!view->spot->symbol->is_global)
+				trusted = PG_MIN(trusted, i);
+		}
+	}
+	for (size_t i = trusted; i < count; i++)
+		locations[i] = NULL;
+	return locations;
+}
+
+static const struct pg_location *by_convention(struct pg_view *view,
+					       const struct pg_variable *parameter)
+{
+	struct pg_signature signature = pg_copy_signature(view->job->arena, view->spot->copy);
+
+	if (!view->conventional)
+		view->conventional = trusted_convention(view, &signature);
+	for (size_t i = 0; i < signature.parameters.count; i++) {
+		if (signature.parameters.items[i].die.address == parameter->die.address)
+			return view->conventional[i];
+	}
+	return NULL;
+}
+
+// An entry value further on may be another parameter's, which was assigned to this one.
+static const struct pg_location *by_entry_value(struct pg_view *view,
+						const struct pg_variable *parameter)
+{
+	const struct pg_location *origin = pg_parameter_origin(&view->scope, parameter);
+
+	pg_for_each (other, &view->variables) {
+		if (!origin || !other->is_parameter || other->die.address == parameter->die.address)
+			continue;
+		const struct pg_location *rival = pg_parameter_origin(&view->scope, other);
+		if (pg_location_equal(origin, pg_variable_location(&view->scope, other)) ||
+		    (rival && pg_location_equal(origin, rival)))
+			return NULL;
+	}
+	return origin;
+}
+
+static const struct pg_location *locate_own(struct pg_view *view,
+					    const struct pg_variable *variable)
+{
+	const struct pg_spot *spot = view->spot;
+	const struct pg_location *location = pg_variable_location(&view->scope, variable);
+	const struct pg_location *passed = NULL;
+	enum pg_reason reason;
+
+	if (!variable->is_parameter || !view->scope.is_at_entry || spot->copy != view->scope.host ||
+	    !pg_location_is_absent(location, &reason) ||
+	    !(is_at_call_start(view) || reason == PG_WHY_NOT_YET_STORED))
+		return location;
+	if (spot->kind == PG_COPY_OUT_OF_LINE)
+		passed = by_convention(view, variable);
+	if (!passed)
+		passed = by_entry_value(view, variable);
+	return passed ? passed : location;
+}
+
+static void locate_declared(struct pg_view *view, size_t index, struct pg_object *object)
+{
+	const struct pg_spot *spot = view->spot;
+	struct pg_job *job = view->job;
+
+	if (spot->is_syscall)
+		object->space = PG_SPACE_USER;
+	if (view->scope.is_at_entry && spot->wrapper) {
+		object->location = pg_wrapped_parameter(job, spot, index, &object->type);
+	} else if (view->scope.is_at_entry && !pg_copy_has_altered_signature(spot->declaration)) {
+		struct pg_signature signature = pg_copy_signature(job->arena, spot->declaration);
+		object->location = pg_conventional_parameters(job, &signature)[index];
+	}
+	if (!object->location)
+		object->location = pg_location_absent(job->arena, PG_WHY_OPTIMIZED_OUT);
+}
+
+// `__user` leaves no trace in gcc's debug info, and it is mostly on pointers to bytes.
+static bool points_to_bytes(const struct pg_type *type)
+{
+	return type->kind == PG_TYPE_POINTER &&
+	       (type->target->kind == PG_TYPE_VOID ||
+		(type->target->kind == PG_TYPE_INTEGER && type->target->size == 1));
+}
+
+struct pg_object pg_view_object(struct pg_view *view, const struct pg_variable *variable)
+{
+	struct pg_object object = {.type = variable->type};
+
+	if (points_to_bytes(variable->type))
+		object.space = PG_SPACE_MAYBE_USER;
+	if (view->spot->is_return || variable->is_doubtful) {
+		object.location = pg_location_absent(view->job->arena,
+						     variable->is_doubtful ? PG_WHY_AMBIGUOUS
+									   : PG_WHY_AFTER_RETURN);
+		return object;
+	}
+	for (size_t i = 0; i < view->declared.count; i++) {
+		if (view->declared.items[i].die.address == variable->die.address) {
+			locate_declared(view, i, &object);
+			return object;
+		}
+	}
+	object.location = locate_own(view, variable);
+	return object;
+}
+
+static const struct pg_variable *find_in(pg_variables variables, const char *name)
+{
+	pg_for_each (variable, &variables) {
+		if (pg_equal(variable->name, name))
+			return variable;
+	}
+	return NULL;
+}
+
+const struct pg_variable *pg_view_find(struct pg_view *view, const char *name)
+{
+	const struct pg_variable *variable = find_in(view->variables, name);
+	uint64_t address = view->scope.moment.address;
+
+	if (!variable)
+		variable = find_in(view->declared, name);
+	if (variable || !view->spot->is_exact || !view->spot->host)
+		return variable;
+	for (const struct pg_copy *copy = pg_copy_at(view->job->debug, address); copy && !variable;
+	     copy = copy->parent)
+		variable = find_in(pg_visible_variables(view->job->arena, copy, address, 0), name);
+	return variable;
+}
+
+static bool may_lack_result(const struct pg_symbol *symbol, const struct pg_copy *copy)
+{
+	return pg_symbol_is_part(symbol) || strstr(symbol->name, ".isra.") ||
+	       pg_copy_has_altered_signature(copy);
+}
+
+// The compiler drops a result that no caller uses, and the debug info does not say so.
+static bool result_is_used(struct pg_job *job, const struct pg_copy *callee, unsigned depth)
+{
+	enum {
+		DEEPEST = 4
+	};
+	pg_calls calls = pg_calls_of(job->arena, callee);
+
+	pg_for_each (call, &calls) {
+		const struct pg_copy *host = pg_copy_host(call->caller);
+		const struct pg_symbol *symbol = pg_symbol_of_host(job, host);
+		enum pg_result_use use =
+			call->is_tail_call ? PG_RESULT_PASSED_ON
+					   : pg_flow_result_use(job->target, call->return_address);
+
+		if (use == PG_RESULT_READ)
+			return true;
+		if (use == PG_RESULT_PASSED_ON && symbol && host != callee &&
+		    pg_copy_signature(job->arena, host).result->kind != PG_TYPE_VOID &&
+		    (!may_lack_result(symbol, host) ||
+		     (depth < DEEPEST && result_is_used(job, host, depth + 1))))
+			return true;
+	}
+	return false;
+}
+
+struct pg_error *pg_view_result(struct pg_view *view, struct pg_object *ret)
+{
+	struct pg_job *job = view->job;
+	const struct pg_spot *spot = view->spot;
+	const struct pg_copy *source = spot->declaration ? spot->declaration : spot->copy;
+	// Without a declaration, it is one register that may be followed.
+	const struct pg_type *type = source ? pg_copy_signature(job->arena, source).result
+					    : pg_type_word(job->arena, job->arch);
+
+	if (!spot->is_return)
+		return pg_error_note(pg_fail(job->arena, PG_WHY_BAD_FETCH,
+					     "$retval exists only in a return probe"),
+				     "write FUNCTION%%return");
+	if (type->kind == PG_TYPE_VOID)
+		return pg_fail(job->arena, PG_WHY_BAD_TYPE, "the function returns void");
+	if (spot->copy && may_lack_result(spot->symbol, spot->copy) &&
+	    !result_is_used(job, spot->copy, 0))
+		return pg_fail(
+			job->arena, PG_WHY_OPTIMIZED_OUT,
+			"no caller is seen to use the result of this clone, so it may have none");
+	*ret = (struct pg_object){.type = type, .location = pg_conventional_result(job, type)};
+	return NULL;
+}
