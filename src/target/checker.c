@@ -115,25 +115,37 @@ static struct pg_error *try_place(struct line *line, struct pg_target *target,
 
 static struct pg_error *check_address(struct line *line, const struct pg_definition *definition)
 {
+	struct pg_target *vmlinux = line->vmlinux;
+	uint64_t address = definition->place.offset;
 	// The kernel works out entries and returns only for places with a symbol.
 	line->context = PG_AT_OTHER;
-	if (!line->vmlinux) {
+	if (!address || address != pg_low_bits(address, line->dialect->arch->word_size * 8U))
+		return pg_fail(line->arena, PG_WHY_NOT_TEXT, "this kernel has no such address");
+	if (!vmlinux) {
 		warn_of_place(line, pg_fail(line->arena, PG_WHY_UNCHECKED,
-					    "an address cannot be checked without --vmlinux"));
+					    "the place was not checked: give --vmlinux"));
 		return NULL;
 	}
-	PG_TRY(try_place(line, line->vmlinux,
-			 (struct pg_attempt){.address = definition->place.offset,
-					     .is_return = definition->is_return}));
-	if (!pg_target_has(line->vmlinux, PG_SETTING_RANDOMIZED))
+	// From this version on, the kernel takes an unknown address for one in a module to come.
+	if (line->dialect->version >= PG_LINUX(5, 18) && !pg_kallsyms_spans(vmlinux, address)) {
+		warn_of_place(line, pg_fail(line->arena, PG_WHY_NOT_TEXT,
+					    "the address is not in this kernel's code; if no code "
+					    "is there, the probe is accepted but never fires"));
 		return NULL;
-	struct pg_error *error = pg_fail(line->arena, PG_WHY_NOT_TEXT,
-					 "this kernel moves at each boot, so the address holds "
-					 "other code or none unless KASLR is turned off");
+	}
+	PG_TRY(try_place(
+		line, vmlinux,
+		(struct pg_attempt){.address = address, .is_return = definition->is_return}));
 	struct pg_site site;
-	if (!pg_site_at(line->vmlinux, line->arena, definition->place.offset, NULL, false, &site))
-		pg_error_note(error, "write %s", pg_place_render(line->arena, &site.place));
-	return error;
+	if (pg_target_has(vmlinux, PG_SETTING_RANDOMIZED) &&
+	    !pg_site_at(vmlinux, line->arena, address, NULL, false, &site))
+		warn_of_place(
+			line,
+			pg_error_note(pg_fail(line->arena, PG_WHY_UNCHECKED,
+					      "this kernel moves at each boot, so the address "
+					      "holds only if it is booted with nokaslr"),
+				      "write %s", pg_place_render(line->arena, &site.place)));
+	return NULL;
 }
 
 static struct pg_error *check_duplicates(struct line *line, const struct pg_place *place,

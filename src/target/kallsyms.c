@@ -56,6 +56,17 @@ size_t pg_kallsyms_size(struct pg_target *target)
 			(offsets ? sizeof(int32_t) : image->arch->word_size));
 }
 
+bool pg_kallsyms_spans(struct pg_target *target, uint64_t address)
+{
+	const struct pg_target_state *state = target->state;
+	if (!state->text.end)
+		return pg_image_section_at(target->image, address);
+	if (pg_range_holds(state->text, address) || pg_range_holds(state->init_text, address))
+		return true;
+	return pg_target_has(target, PG_SETTING_KALLSYMS_ALL) &&
+	       pg_range_holds(pg_range_named(target->image, "_stext", "_end", NULL), address);
+}
+
 // What the build keeps out of kallsyms, mostly the linker's own stubs.
 static bool is_left_out(struct pg_target *target, const struct pg_symbol *symbol)
 {

@@ -22,6 +22,9 @@ bool pg_extent_at(struct pg_target *target, uint64_t address, struct pg_extent *
 // How many symbols the kernel's own table lists; 0 if the image has none.
 size_t pg_kallsyms_size(struct pg_target *target);
 
+// Whether the kernel looks for `address` among the symbols of this vmlinux.
+bool pg_kallsyms_spans(struct pg_target *target, uint64_t address);
+
 struct pg_name_match {
 	// The symbol that the kernel takes, and the image that has it. NULL if `count` is 0.
 	const struct pg_symbol *symbol;

@@ -6,9 +6,7 @@ Fails if a line is accepted that the kernel refuses, or if they agree on too few
 import argparse
 import json
 import sys
-import tempfile
 from collections import Counter
-from pathlib import Path
 
 from lab import probegen
 from lab.guest import Guest
@@ -16,14 +14,16 @@ from lab.kernel import Kernel
 from lab.random_lines import MODULE, LineSource
 
 # The shell's echo makes one write of a line, however long.
-SCRIPT = f"""insmod /modules/{MODULE}.ko || exit
+SCRIPT = f"""insmod /modules/{MODULE}.ko* || exit
 while IFS= read -r line; do
     if echo "$line" 2>/dev/null >>kprobe_events; then echo accepted; else echo refused; fi
 done </in/lines"""
 
 
 def ask_kernel(kernel: Kernel, lines: list[str]) -> list[bool]:
-    with Guest(kernel, SCRIPT, {"lines": "".join(f"{line}\n" for line in lines).encode()}) as guest:
+    files = {"lines": "".join(f"{line}\n" for line in lines).encode()}
+    # With KASLR, the verdict on a raw address would differ from boot to boot.
+    with Guest(kernel, SCRIPT, files, append="nokaslr") as guest:
         verdicts = guest.output(300 + len(lines) / 5).splitlines()
     if set(verdicts) != {"accepted", "refused"}:
         raise RuntimeError(f"{kernel.name} did not judge the lines: {verdicts[:5]}")
@@ -32,14 +32,8 @@ def ask_kernel(kernel: Kernel, lines: list[str]) -> list[bool]:
 
 def ask_probegen(kernel: Kernel, lines: list[str]) -> list[probegen.Record | None]:
     """For each line, why it is refused; None if it is accepted."""
-    options = ["--module", str(kernel.folder / f"debug/{MODULE}.ko"), "--format=json", "--quiet"]
-    with tempfile.TemporaryDirectory() as folder:
-        # No file can tell how the kernel will be booted.
-        if "nokaslr" in kernel.command_line.split():
-            config = Path(folder, "config")
-            config.write_text("CONFIG_RANDOMIZE_BASE=n\n")
-            options += ["--config", str(config)]
-        done = probegen.run(kernel, *options, "--check=-", stdin="\n".join(lines))
+    done = probegen.run(kernel, "--module", str(kernel.folder / f"debug/{MODULE}.ko"),
+                        "--format=json", "--quiet", "--check=-", stdin="\n".join(lines))
     return [next(iter(result["errors"]), None) for result in json.loads(done.stdout)["results"]]
 
 
