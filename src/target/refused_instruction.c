@@ -1,6 +1,7 @@
 // Single instructions that take no probe. The kernel judges the code that it runs, which it has
 // patched since the file was written, so the tables of patched places go before the decoder.
 #include "target/code.h"
+#include "target/function.h"
 #include "target/refusal.h"
 
 enum {
@@ -35,6 +36,18 @@ static bool is_ftrace_delay_slot(struct pg_target *target, uint64_t address)
 	       pg_code_instruction_at(target, before, &call) && call.has_delay_slot;
 }
 
+// A replacement lies in no function, and is read as a part of the one that it is copied into.
+static const char *replacement_refused_as(struct pg_target *target, uint64_t address,
+					  uint64_t replacement)
+{
+	const struct pg_function *function = pg_function_around(target, address);
+	if (!function)
+		return NULL;
+	struct pg_decoder decoder = pg_function_decoder_at(function, replacement);
+	struct pg_step step;
+	return pg_step_decode(target, &decoder, &step) ? step.instruction.refused_as : NULL;
+}
+
 static struct pg_error *alternative_refusal(struct pg_target *target, struct pg_arena *arena,
 					    uint64_t address)
 {
@@ -48,13 +61,15 @@ static struct pg_error *alternative_refusal(struct pg_target *target, struct pg_
 			return pg_fail(arena, PG_WHY_ALTERNATIVE,
 				       "it is inside code that is rewritten at boot, where "
 				       "instructions may begin elsewhere");
-		struct pg_instruction replacement;
-		if (offset < patch.replacement_length &&
-		    pg_code_instruction_at(target, patch.destination + offset, &replacement) &&
-		    replacement.refused_as)
+		const char *refused_as =
+			offset < patch.replacement_length
+				? replacement_refused_as(target, address,
+							 patch.destination + offset)
+				: NULL;
+		if (refused_as)
 			return pg_fail(arena, PG_WHY_ALTERNATIVE,
 				       "on some processors it is replaced at boot by %s",
-				       replacement.refused_as);
+				       refused_as);
 	}
 	return NULL;
 }

@@ -12,7 +12,7 @@ function patched
 	nop			// 16
 2:	ret			// 20
 end patched
-3:	isb
+3:	msr daifset, #2
 	add x0, x0, 1
 
 function landing

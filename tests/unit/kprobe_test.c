@@ -229,7 +229,7 @@ static void a_missing_form_names_its_first_version(void **state)
 		assert_string_equal(verdict(error), "dialect");
 		assert_true(pg_ends_with(error->message, cases[i].version));
 	}
-	expect_fetch(dialect_of(EM_MIPS, 4, PG_LINUX_CURRENT), "$arg1", "dialect");
+	expect_fetch(dialect_of(EM_SH, 4, PG_LINUX_CURRENT), "$arg1", "dialect");
 	assert_non_null(try_fetch(x86_64(PG_LINUX(6, 8)), "$arg1", PG_AT_RETURN));
 	assert_null(try_fetch(x86_64(PG_LINUX(6, 9)), "$arg1", PG_AT_RETURN));
 	assert_non_null(try_fetch(x86_64(PG_LINUX(6, 9)), "$arg1", PG_AT_OTHER));

@@ -133,7 +133,7 @@ class LineSource:
     def reuse(self) -> list[str]:
         """An append, a clash or a removal."""
         pick = self.random.choice
-        head, place, *arguments = pick(self.defined[-20:])
+        head, place, *arguments = pick(self.defined[-8:])
         names = head[2:]
         return pick([
             [head, place, *arguments],
@@ -151,8 +151,8 @@ class LineSource:
         pick = self.random.choice
         self.count += 1
         head = f"{'r' if self.chance(12) else 'p'}:g{self.count // 20}/e{self.count}"
-        aspect = self.random.choices(["place", "fetch", "name", "head", "limit", "reuse"],
-                                     [46, 28, 4, 5, 2, 15 if self.defined else 0])[0]
+        aspect = self.random.choices(["plain", "place", "fetch", "name", "head", "limit", "reuse"],
+                                     [12, 43, 22, 3, 4, 2, 14 if self.defined else 0])[0]
         if aspect == "reuse":
             return " ".join(self.reuse())
         words = [pick(ODD_HEADS) if aspect == "head" else head,
@@ -162,6 +162,6 @@ class LineSource:
             words.append(pick(["", "odd="]) + self.odd_fetch())
         if aspect == "name":
             words += [f"{pick(ODD_NAMES)}={self.plain_fetch()}", self.plain_fetch()]
-        if aspect == "place":
+        if aspect == "plain":
             self.defined.append(words)
         return pick([" ", " ", " ", "\t", "  "]).join(words) + pick([""] * 20 + [" # note", "#"])
