@@ -55,6 +55,7 @@ SAMPLES += $(foreach name,x86_64 arm mips riscv64,$(SAMPLE_DIR)/module-$(name).k
 # A fresh clone's time stamps say nothing, so every sample is rebuilt.
 .PHONY: samples $(SAMPLES)
 samples: $(SAMPLES)
+	x86_64-linux-gnu-as -o $(SAMPLE_DIR)/flow-x86_64.ko $(SAMPLE_DIR)/src/flow.s
 
 $(filter-out %.ko,$(SAMPLES)):
 	@mkdir -p $(BUILD)/samples
