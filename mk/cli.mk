@@ -11,3 +11,6 @@ $(BUILD)/src/cli/installer.inc: src/cli/installer.sh
 
 PG_CPPFLAGS += -I$(BUILD)/src/cli
 $(BUILD)/src/cli/sh.o: $(BUILD)/src/cli/installer.inc
+
+# This test makes allocations fail.
+$(BUILD)/tests/unit/api_test: private LIB_LIBS += -Wl,--wrap=malloc,--wrap=calloc,--wrap=free

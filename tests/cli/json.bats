@@ -1,0 +1,77 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154  # specs hold $params; bats sets $stderr
+# --format=json.
+
+load ../helpers
+
+# json ARGUMENT...: runs on the ARM sample, and holds the output to the schema.
+json() {
+	on arm --format=json "$@"
+	"$BATS_TEST_DIRNAME/validate.py" <<<"$output"
+}
+
+# holds EXPRESSION: jq finds it true of the output.
+holds() {
+	jq -e "$@" <<<"$output" >/dev/null || fail "not true: ${*: -1}"
+}
+
+@test "a definition has its lines, positions and C types" {
+	json -D 'vfs_read file->f_mode %r1'
+	assert_status 0
+	holds '.schema_version == 1 and .action == "definition" and .ok'
+	holds --arg id "$(readelf -n "$SAMPLES/vmlinux-arm" | sed -n 's/.*Build ID: //p')" \
+		'.images[0] | .build_id == $id and .architecture == "arm"'
+	holds --arg address "0x$(nm "$SAMPLES/vmlinux-arm" | sed -n 's/ T vfs_read$//p')" \
+		'.results[0].probes[0].position | .address == $address and (.file | endswith("read_write.c"))'
+	holds '.results[0].probes[0].arguments | .[0].expression == "file->f_mode" and .[1] == {fetch: "%r1"}'
+	json -D 'vfs_llseek file offset'
+	holds '.results[0].probes[0].arguments | map([.type, .half]) ==
+		[["struct file*", null], ["loff_t", "low"], ["loff_t", "high"]]'
+}
+
+@test "its lines are those of the default format" {
+	local specs=(-D 'do_sys_open $params' -D 'vfs_*' -m "$SAMPLES/module-arm.ko" -D 'sample_open $vars')
+	json "${specs[@]}"
+	holds '.results[2].module == "sample_fs" and .results[0].probes[1].position.copy == "inlined"'
+	diff <(jq -r '.results[].lines[]' <<<"$output") <("$PROBEGEN" -qk "$SAMPLES/vmlinux-arm" "${specs[@]}")
+}
+
+@test "what was skipped has a reason code" {
+	json -D 'do_[st]*'
+	holds '.results[0].skipped | any(.reason == "blacklisted" and .position.label == "do_trap+0")'
+}
+
+@test "a failed spec prints nothing, or with --keep-going its origin and error" {
+	printf 'vfs_read\n\nvfs_read file->f_mod\n' >"$BATS_TEST_TMPDIR/specs"
+	on arm --format=json --from-file "$BATS_TEST_TMPDIR/specs"
+	assert_fails 1 f_mod
+	json --keep-going --from-file "$BATS_TEST_TMPDIR/specs"
+	assert_status 1
+	holds '.ok == false and (.results | map(.ok)) == [true, false]'
+	holds '.results[1] | .origin.line == 3 and .lines == [] and
+		(.errors[0] | .reason == "no-member" and .span == {start: 15, length: 5})'
+}
+
+@test "the listings follow the schema" {
+	json -V vfs_read --range
+	holds '.results[0].places[0].variables | any(.name == "count" and .is_available and .ranges[0].start == 0)'
+	json -L vfs_llseek -s "$SAMPLES/src"
+	holds '.results[0].lines | any(.text == "\tif (whence)" and .can_be_probed)'
+	json -F 'vfs_*'
+	holds '.results[0].functions == ["vfs_llseek", "vfs_read"]'
+	json --info
+	holds '.images[0].findings | length > 0'
+	json --registers
+	holds '.images[0].registers[13] == {name: "%sp", dwarf: 13, role: "stack-pointer"}'
+}
+
+@test "--check prints its verdicts, good and bad" {
+	json --check - <<<$'p:a vfs_read\n# a comment\np:b start_kernel'
+	assert_status 1
+	holds '.results | map([.origin.line, .ok, .errors[0].reason]) == [[1, true, null], [3, false, "init-text"]]'
+}
+
+@test "any bytes make valid JSON" {
+	json --keep-going -D $'a"\\\e\n é \xff \xc0\x80 \xed\xa0\x80 \xf4\x90\x80\x80 \xe2\x82'
+	holds '.results[0].spec | startswith("a\"\\\u001b\n \u00e9 \ufffd \ufffd")'
+}

@@ -1,0 +1,43 @@
+#!/usr/bin/python3
+"""Validates probegen's JSON on stdin against the schema, which must also name every field in it."""
+
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import jsonschema  # type: ignore
+
+SCHEMA = json.loads((Path(__file__).parents[2] / "schema/probegen.schema.json").read_text())
+
+
+def merged(schema: dict[str, Any]) -> dict[str, Any]:
+    if "$ref" not in schema:
+        return schema
+    base = merged(SCHEMA["$defs"][schema["$ref"].split("/")[-1]])
+    return base | schema | {"properties": base["properties"] | schema.get("properties", {})}
+
+
+def require_documented(value: Any, schema: dict[str, Any]) -> None:
+    schema = merged(schema)
+    if isinstance(value, dict):
+        for name, field in value.items():
+            if name not in schema["properties"]:
+                sys.exit(f"the schema lacks the field {name!r} of {value}")
+            require_documented(field, schema["properties"][name])
+    elif isinstance(value, list):
+        for item in value:
+            require_documented(item, schema["items"])
+
+
+def main() -> None:
+    document = json.loads(sys.stdin.buffer.read().decode("utf-8"))
+    jsonschema.Draft202012Validator.check_schema(SCHEMA)
+    jsonschema.Draft202012Validator(SCHEMA).validate(document)
+    require_documented(document | {"results": []}, SCHEMA)
+    for result in document["results"]:
+        require_documented(result, SCHEMA["$defs"][document["action"]])
+
+
+if __name__ == "__main__":
+    main()

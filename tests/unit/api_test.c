@@ -1,0 +1,273 @@
+// The public API: its contracts on misuse, its lifetimes, threads and the end of memory.
+#include <pthread.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#include "probegen.h"
+
+#define VMLINUX "testdata/vmlinux-samples/vmlinux-arm"
+#define MODULE "testdata/vmlinux-samples/module-arm.ko"
+
+static const char *const modules[] = {MODULE};
+static const struct probegen_options sample = {
+	.size = sizeof(sample),
+	.vmlinux = VMLINUX,
+	.modules = modules,
+	.module_count = 1,
+};
+
+// The linker sends the library's allocations through here.
+static _Thread_local struct {
+	bool is_watched;
+	size_t until_failure, live_count;
+	void *live[1 << 16];
+} heap;
+
+void *__real_calloc(size_t count, size_t size);
+void __real_free(void *memory);
+void *__wrap_calloc(size_t count, size_t size);
+void *__wrap_malloc(size_t size);
+void __wrap_free(void *memory);
+
+void *__wrap_calloc(size_t count, size_t size)
+{
+	if (!heap.is_watched)
+		return __real_calloc(count, size);
+	if (heap.until_failure-- == 0)
+		return NULL;
+	return heap.live[heap.live_count++] = __real_calloc(count, size);
+}
+
+void *__wrap_malloc(size_t size)
+{
+	return __wrap_calloc(1, size);
+}
+
+void __wrap_free(void *memory)
+{
+	for (size_t i = heap.live_count; i-- > 0;) {
+		if (heap.live[i] == memory) {
+			heap.live[i] = heap.live[--heap.live_count];
+			break;
+		}
+	}
+	__real_free(memory);
+}
+
+static void assert_reason(struct probegen_error *error, const char *reason)
+{
+	assert_non_null(error);
+	assert_string_equal(
+		probegen_record_text(probegen_record_field(probegen_error_record(error), "reason")),
+		reason);
+	assert_true(strlen(probegen_error_message(error)) > 0);
+	probegen_error_free(error);
+}
+
+static struct probegen_session *open_sample(void)
+{
+	struct probegen_session *session = NULL;
+
+	assert_null(probegen_open(&sample, &session));
+	return session;
+}
+
+static void options_of_other_sizes(void **state)
+{
+	struct {
+		struct probegen_options known;
+		size_t later;
+	} newer = {sample, 0};
+	struct probegen_options older = sample;
+	struct probegen_session *session;
+
+	(void)state;
+	newer.known.size = sizeof(newer);
+	assert_null(probegen_open(&newer.known, &session));
+	probegen_close(session);
+	newer.later = 1;
+	assert_reason(probegen_open(&newer.known, &session), "usage");
+
+	older.size = offsetof(struct probegen_options, group);
+	older.group = "not a name, and not to be read";
+	assert_null(probegen_open(&older, &session));
+	probegen_close(session);
+	older.size = 0;
+	assert_reason(probegen_open(&older, &session), "usage");
+}
+
+static void misuse_is_an_error(void **state)
+{
+	struct probegen_session *session = open_sample(), *unopened = NULL;
+	struct probegen_options options = {.size = sizeof(options)};
+	struct probegen_record *record = NULL;
+
+	(void)state;
+	assert_reason(probegen_open(NULL, &unopened), "usage");
+	assert_reason(probegen_open(&options, &unopened), "usage");
+	options.vmlinux = "no such file";
+	assert_reason(probegen_open(&options, &unopened), "bad-file");
+	options.flags = 1UL << 20;
+	assert_reason(probegen_open(&options, &unopened), "usage");
+	assert_null(unopened);
+
+	assert_reason(probegen_define(NULL, NULL, "vfs_read", &record), "usage");
+	assert_reason(probegen_define(session, NULL, NULL, &record), "usage");
+	assert_reason(probegen_define(session, "other.ko", "vfs_read", &record), "usage");
+	assert_reason(probegen_describe(session, 1U << 20, &record), "usage");
+	assert_null(record);
+	probegen_close(session);
+}
+
+static void define_text_gives_lines_or_the_first_error(void **state)
+{
+	struct probegen_session *session = open_sample();
+	char *text = NULL;
+
+	(void)state;
+	assert_reason(probegen_define_text(session, NULL, "vfs_reed", &text), "no-function");
+	assert_null(text);
+	assert_null(probegen_define_text(session, MODULE, "sample_open file", &text));
+	assert_string_equal(text, "p:probe/sample_open sample_fs:sample_open+0 file=%r1:x32\n");
+	free(text);
+	probegen_close(session);
+}
+
+static void a_record_outlives_its_session_and_takes_any_question(void **state)
+{
+	struct probegen_session *session = open_sample();
+	struct probegen_record *record;
+
+	(void)state;
+	assert_null(probegen_define(session, NULL, "vfs_read", &record));
+	probegen_close(session);
+
+	const struct probegen_record *lines = probegen_record_field(record, "lines");
+	const struct probegen_record *line = probegen_record_at(lines, 0);
+	assert_string_equal(probegen_record_name(lines), "lines");
+	assert_int_equal(probegen_record_kind(lines), PROBEGEN_LIST);
+	assert_string_equal(probegen_record_text(line), "p:probe/vfs_read vfs_read+0");
+
+	assert_null(probegen_record_at(lines, 1));
+	assert_null(probegen_record_field(lines, "lines"));
+	assert_null(probegen_record_text(lines));
+	assert_int_equal(probegen_record_count(line), 0);
+	assert_int_equal(probegen_record_number(line), 0);
+	assert_int_equal(probegen_record_kind(probegen_record_field(record, "x")), PROBEGEN_ABSENT);
+	probegen_record_free(record);
+}
+
+static struct probegen_error *make_every_request(void)
+{
+	struct probegen_session *session = NULL;
+	struct probegen_record *records[7] = {0};
+	struct probegen_error *error = probegen_open(&sample, &session);
+
+	if (!error)
+		error = probegen_expect(session, NULL, "do_sys_open $params");
+	if (!error)
+		error = probegen_define(session, NULL, "do_sys_open $params", &records[0]);
+	if (!error)
+		error = probegen_define(session, MODULE, "sample_open file->f_mod", &records[1]);
+	if (!error)
+		error = probegen_list_variables(session, NULL, "vfs_llseek", NULL,
+						PROBEGEN_WITH_RANGES, &records[2]);
+	if (!error)
+		error = probegen_list_lines(session, NULL, "vfs_llseek", &records[3]);
+	if (!error)
+		error = probegen_list_functions(session, NULL, NULL, &records[4]);
+	if (!error)
+		error = probegen_check(session, "p:a vfs_read %r0", &records[5]);
+	if (!error)
+		error = probegen_describe(session, PROBEGEN_WITH_FINDINGS, &records[6]);
+
+	for (size_t i = 0; i < sizeof(records) / sizeof(records[0]); i++)
+		probegen_record_free(records[i]);
+	probegen_close(session);
+	return error;
+}
+
+static void any_allocation_may_fail(void **state)
+{
+	size_t failures = 0;
+
+	(void)state;
+	// Under AddressSanitizer each object is an allocation, so later ones are sampled.
+	for (size_t allowed = 0;; allowed += 1 + allowed / 200, failures++) {
+		heap.until_failure = allowed;
+		heap.is_watched = true;
+		struct probegen_error *error = make_every_request();
+		heap.is_watched = false;
+
+		assert_int_equal(heap.live_count, 0);
+		if (!error)
+			break;
+		assert_reason(error, "no-memory");
+	}
+	assert_true(failures > 10);
+}
+
+static void a_session_stays_exhausted(void **state)
+{
+	struct probegen_session *session = open_sample();
+
+	(void)state;
+	heap.until_failure = 0;
+	heap.is_watched = true;
+	struct probegen_error *error = probegen_expect(session, NULL, "vfs_read");
+	heap.is_watched = false;
+	assert_reason(error, "no-memory");
+	assert_reason(probegen_expect(session, NULL, "vfs_read"), "no-memory");
+	probegen_close(session);
+}
+
+static void *define_repeatedly(void *agreements)
+{
+	for (int i = 0; i < 20; i++) {
+		struct probegen_session *session = NULL;
+		char *text = NULL;
+
+		probegen_error_free(probegen_open(&sample, &session));
+		probegen_error_free(probegen_define_text(session, NULL, "vfs_read count", &text));
+		*(int *)agreements +=
+			text && strcmp(text, "p:probe/vfs_read vfs_read+0 count=%r2:x32\n") == 0;
+		free(text);
+		probegen_close(session);
+	}
+	return NULL;
+}
+
+static void sessions_run_on_separate_threads(void **state)
+{
+	pthread_t threads[4];
+	int agreements[4] = {0};
+
+	(void)state;
+	for (int i = 0; i < 4; i++)
+		assert_int_equal(
+			pthread_create(&threads[i], NULL, define_repeatedly, &agreements[i]), 0);
+	for (int i = 0; i < 4; i++)
+		pthread_join(threads[i], NULL);
+	for (int i = 0; i < 4; i++)
+		assert_int_equal(agreements[i], 20);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(options_of_other_sizes),
+		cmocka_unit_test(misuse_is_an_error),
+		cmocka_unit_test(define_text_gives_lines_or_the_first_error),
+		cmocka_unit_test(a_record_outlives_its_session_and_takes_any_question),
+		cmocka_unit_test(any_allocation_may_fail),
+		cmocka_unit_test(a_session_stays_exhausted),
+		cmocka_unit_test(sessions_run_on_separate_threads),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
