@@ -5,11 +5,11 @@ set -eu
 build="gcc libc6-dev make pkg-config libdw-dev libelf-dev libzstd-dev libzydis-dev libjson-c-dev"
 test="$build bats libcmocka-dev python3 python3-jsonschema jq binutils-multiarch elfutils dwz
 	clang-16 lld-16 xz-utils zstd busybox parallel zsh man-db git"
-kernels="$test cpio gdb-multiarch qemu-system-arm qemu-system-mips qemu-system-misc qemu-system-ppc
+kernels="$test linux-source-6.1 cpio gdb-multiarch qemu-system-arm qemu-system-mips qemu-system-misc qemu-system-ppc
 	qemu-system-x86"
-ci="$kernels clang-format clang-tidy shellcheck flake8 mypy dpkg-dev"
-bench="$kernels hyperfine linux-perf linux-source-6.1 time"
-kernel_builds="$kernels linux-source-6.1 bc bison bzip2 dpkg-dev flex perl llvm-16
+ci="$kernels clang-format clang-tidy shellcheck flake8 mypy dpkg-dev musl"
+bench="$kernels hyperfine linux-perf time"
+kernel_builds="$kernels bc bison bzip2 dpkg-dev flex perl llvm-16
 	gcc-arm-linux-gnueabihf gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-powerpc64-linux-gnu
 	libc6-dev-ppc64-cross"
 

@@ -1,0 +1,97 @@
+#!/usr/bin/env bats
+# Getting probes onto a kernel: the wrong build, large sets, and at boot.
+# shellcheck disable=SC2016 # specs hold dollar signs
+
+load kernels
+
+setup() {
+	cd "$BATS_TEST_TMPDIR" || return
+}
+
+@test "a script for another kernel is refused, unless forced" {
+	use_kernel x86_64-6.12
+	"$PROBEGEN" -k "$VMLINUX" -D 'vfs_read count' --format=sh >other.sh
+	use_kernel x86_64
+	in_guest x86_64 other.sh >output <<-'SCRIPT'
+		echo "@@section plain"; sh /in/other.sh; echo "$? $(wc -l <kprobe_events)"
+		echo "@@section forced"; sh /in/other.sh --force; echo "$? $(wc -l <kprobe_events)"
+	SCRIPT
+	section plain output | grep -F "build ID $(readelf -n "$VMLINUX" | sed -n 's/.*Build ID: //p'),"
+	section plain output | grep -x '1 0'
+	section forced output | grep -x '0 1'
+}
+
+@test "a script compares a module once it is loaded, and mounts tracefs" {
+	use_kernel arm
+	"$PROBEGEN" -k "$VMLINUX" -m "$KERNEL_DIR/debug/fat.ko" -D fat_fill_super --format=sh >fat.sh
+	sed "s/\(check_module 'fat' '\)..../\1face/" fat.sh >other.sh
+	in_guest arm fat.sh other.sh >output <<-'SCRIPT'
+		cd / && umount /sys/kernel/tracing
+		try() { sh "/in/$1"; echo "$? $(wc -l </sys/kernel/tracing/kprobe_events)"; sh "/in/$1" remove; }
+		echo "@@section absent"; try fat.sh
+		insmod /modules/fat.ko*
+		echo "@@section right"; try fat.sh
+		echo "@@section wrong"; try other.sh
+		umount /sys/kernel/tracing && mount -t debugfs debugfs /sys/kernel/debug
+		echo "@@section debugfs"; sh /in/fat.sh && wc -l </sys/kernel/debug/tracing/kprobe_events
+	SCRIPT
+	section absent output | grep 'fat is not loaded'
+	section absent output | grep -x '0 1'
+	[[ $(section right output) == '0 1' ]]
+	section wrong output | grep 'module fat has the build ID'
+	section wrong output | grep -x '1 0'
+	[[ $(section debugfs output) == 1 ]]
+}
+
+@test "2,000 specs install whole, by the script and by the manual's loop" {
+	use_kernel x86_64
+	"$PROBEGEN" -k "$VMLINUX" -F '!*.* & !_*' | uniq | awk 'NR % 7 == 0' >names
+	"$PROBEGEN" -qk "$VMLINUX" --from-file names --no-inlines --keep-going --format=json 2>/dev/null |
+		jq -r '[.results[] | select(.ok) | .spec + " $params"][:2000][]' >specs
+	[[ $(wc -l <specs) == 2000 ]]
+	"$PROBEGEN" -qk "$VMLINUX" --from-file specs --no-inlines >lines.txt
+	"$PROBEGEN" -qk "$VMLINUX" --from-file specs --no-inlines --format=sh >probes.sh
+	grep '^while read' "$BATS_TEST_DIRNAME/../../docs/output.md" >loop.sh
+	in_guest x86_64 --seconds=600 lines.txt probes.sh loop.sh >output <<-'SCRIPT'
+		echo "@@section script"; cat /in/probes.sh | sh && wc -l <kprobe_events
+		cat kprobe_events >/tmp/by-script
+		echo "@@section removed"; sh /in/probes.sh remove && wc -l <kprobe_events
+		echo "@@section loop"; (cd /in && sh loop.sh) && cmp kprobe_events /tmp/by-script && echo same
+	SCRIPT
+	[[ $(section script output) == "$(wc -l <lines.txt)" ]]
+	[[ $(section removed output) == 0 && $(section loop output) == same ]]
+}
+
+@test "a kernel booted with the cmdline form traces its events" {
+	use_kernel x86_64
+	"$PROBEGEN" -k "$VMLINUX" --format=cmdline --strict -D 'do_mkdirat name->name:string' \
+		-D 'do_mkdirat%return result=$retval:s32' >parameter
+	in_guest x86_64 --append="$(<parameter)" >output <<-'SCRIPT'
+		mkdir /no/such 2>/dev/null
+		cat trace
+	SCRIPT
+	grep 'do_mkdirat: .* name="/no/such"' output
+	grep 'do_mkdirat__return: .* result=-2' output
+}
+
+@test "the kernel's tool accepts a full bootconfig, and a guest the probes in it" {
+	use_kernel x86_64
+	tar -xf "${KERNEL_SOURCE:-/usr/src/linux-source-6.1.tar.xz}" --strip-components=1 --wildcards \
+		'*/tools/bootconfig' '*/lib/bootconfig.c' '*/include/linux/bootconfig.h'
+	cc -Itools/bootconfig/include -o bootconfig tools/bootconfig/main.c lib/bootconfig.c
+	run "$PROBEGEN" -qk "$VMLINUX" --bootconfig -D 'do_sys_open $params' -D 'vfs_read%return $retval' \
+		-D 'vfs_write text=\"a;b,c}":string' --from-file <(seq -f 'e%g=vfs_read count' 500) --keep-going
+	grep ^ftrace <<<"$output" >config
+	(($(wc -c <config) > 32000))
+	: >initrd
+	./bootconfig -a config initrd
+
+	# The commands that the kernel makes of the keys.
+	./bootconfig -l initrd | python3 -c '
+import re, sys
+for event, values in re.findall(r"kprobes\.(\w+)\.probes = (.*)", sys.stdin.read()):
+    for _, value in re.findall(r"([\x22\x27])(.*?)\1", values):
+        print(f"p:kprobes/{event} {value}")' >commands
+	in_guest x86_64 commands >output <<<'cat /in/commands >>kprobe_events && wc -l <kprobe_events'
+	[[ $(<output) == "$(grep -c '\.probes ' config)" ]]
+}
