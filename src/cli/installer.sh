@@ -105,64 +105,70 @@ write_line() {
 # Anyone may use an event name. What this script added is therefore kept in a receipt, in the
 # kernel's own spelling, and only a probe that the receipt lists counts as ours.
 
-find_receipt() {
-	for directory in /run /dev /tmp; do
-		receipt=$directory/probegen-$(set_id)
-		[ ! -f "$receipt" ] || return 0
+load_receipt() {
+	name=probegen-$(set_id)
+	receipt=/run/$name recorded=
+	for directory in /tmp /dev /run; do
+		[ ! -w "$directory" ] || receipt=$directory/$name
 	done
-	for directory in /run /dev /tmp; do
-		receipt=$directory/probegen-$(set_id)
-		[ ! -w "$directory" ] || return 0
+	for directory in /tmp /dev /run; do
+		[ ! -f "$directory/$name" ] || receipt=$directory/$name
 	done
+	[ ! -f "$receipt" ] || recorded=$(cat "$receipt")
 }
 
-# Runs the awk statements $1 on each definition, with these set:
-#   event             its GROUP/EVENT
-#   is_first          whether it is the first definition of that event
-#   listed[event]     the lines that the kernel has for the event
-#   ours[event]       those of them that the receipt holds
-#   is_intact         whether the event is just as the receipt says
-each_definition() {
-	definitions | awk -v receipt="$receipt" '
-		function event_of(line) {
-			sub(/ .*/, "", line)
-			sub(/^[^:]*:/, "", line)
-			return line
-		}
-		BEGIN {
-			while ((getline line < receipt) > 0) {
-				is_recorded[line] = 1
-				recorded[event_of(line)] = recorded[event_of(line)] line "\n"
-			}
-			while ((getline line < "kprobe_events") > 0) {
-				event = event_of(line)
-				listed[event] = listed[event] line "\n"
-				if (line in is_recorded)
-					ours[event] = ours[event] line "\n"
-			}
-		}
-		{
-			event = event_of($0)
-			is_first = !seen[event]++
-			is_intact = listed[event] == recorded[event]
-			'"$1"'
-		}'
-}
-
-# Replaces the receipt with the lines that the awk expression $1 gives for each event.
-write_receipt() {
-	lines=$(each_definition "if (is_first) printf \"%s\", $1") || return
+save_receipt() {
 	rm -f "$receipt"
-	[ -z "$lines" ] || (set -C && emit "$lines" >"$receipt")
+	[ -z "$recorded" ] || (set -C && emit "$recorded" >"$receipt")
+}
+
+# Runs the awk statements $1 on each definition that is on stdin, with these set:
+#   event            its GROUP/EVENT
+#   is_first         whether it is the first definition of that event
+#   listed[event]    the lines that the kernel has for the event
+#   recorded[event]  the lines that the receipt has for it
+#   ours[event]      the lines that both have
+survey() {
+	{
+		emit "$recorded"
+		echo -
+		cat kprobe_events
+		echo -
+		cat
+	} | awk '
+		$0 == "-" { part++; next }
+		!NF { next }
+		{ event = $1; sub(/^[^:]*:/, "", event) }
+		part == 0 { is_recorded[$0] = 1; recorded[event] = recorded[event] $0 "\n" }
+		part == 1 { listed[event] = listed[event] $0 "\n" }
+		part == 1 && ($0 in is_recorded) { ours[event] = ours[event] $0 "\n" }
+		part == 2 { is_first = !seen[event]++; '"$1"' }'
+}
+
+# record listed|ours: makes those lines of our events the receipt.
+record() {
+	recorded=$(definitions | survey "if (is_first) printf \"%s\", ${1}[event]")
 }
 
 # ---- Adding and removing
 
-# Reads lines of GROUP/EVENT, or of GROUP/EVENT PLACE for one probe of an event that others share.
+# Removes our probes from the events of the definitions on stdin. An event that others have added
+# to loses them one by one, by place.
+remove_ours() {
+	survey '
+		if (is_first && ours[event] && ours[event] == listed[event]) {
+			print event
+		} else if (is_first) {
+			for (n = split(ours[event], own, "\n") - 1; n > 0; n--) {
+				split(own[n], words, " ")
+				print event, words[2]
+			}
+		}' | remove_events
+}
+
 remove_events() {
 	result=0
 	while read -r event place; do
-		[ "$event" ] || continue
 		[ "$place" ] || echo 0 2>/dev/null >"events/$event/enable"
 		write_line "-:$event${place:+ $place}" && continue
 		say "error: cannot remove $event: a trace instance, a trigger or perf is using it"
@@ -171,20 +177,11 @@ remove_events() {
 	return "$result"
 }
 
-# Removes what this run has added, as far as it got.
-take_back() {
-	{
-		emit "$added"
-		echo
-		cat kprobe_events
-	} | awk '
-		!NF { is_listing = 1; next }
-		{ sub(/^[^:]*:/, "") }
-		!is_listing { is_added[$1] = 1 }
-		is_listing && is_added[$1] { is_added[$1] = 0; print $1 }' | remove_events
+# Removes the probes of the definitions in $1. What cannot be removed stays on the receipt.
+withdraw() {
+	emit "$1" | remove_ours
 	result=$?
-	# An event that could not be removed stays on the receipt, for a later "remove".
-	write_receipt 'listed[event]' && return "$result"
+	record ours && save_receipt && return "$result"
 }
 
 # The kernel keeps its last reasons in error_log, three lines for each.
@@ -206,55 +203,44 @@ add_lines() {
 	done
 }
 
-# Leaves the lines that were not there yet in $added, which the exit takes back while it is set.
+# Prints the events for which the awk condition $1 holds, each after a blank.
+events_where() {
+	definitions | survey "if (is_first && ($1)) printf \" %s\", event"
+}
+
+# Leaves the lines that were not there yet in $added, which clean_up takes back while it is set.
 install_probes() {
 	check_builds
-	clashes=$(each_definition 'if (is_first && listed[event] && !is_intact) printf " %s", event') ||
-		fail 'cannot compare the probes with kprobe_events' 'this needs awk'
+	clashes=$(events_where 'listed[event] && listed[event] != recorded[event]') || exit 1
 	[ -z "$clashes" ] || fail "someone else has made or changed these events:$clashes" \
 		'remove them, or make this script again with --group NAME'
 
-	added=$(each_definition 'if (!listed[event]) print') || exit 1
+	added=$(definitions | survey 'if (!listed[event]) print') || exit 1
 	[ "$added" ] || return 0
+	is_adding=yes
+	# Not a pipe, whose subshell would put off a signal until every line is in.
 	add_lines <<-END || fail 'no probe was added'
 		$added
 	END
-	write_receipt 'listed[event]' ||
-		fail "cannot write $receipt, so no probe was added" \
-			'one of /run, /dev and /tmp must be writable'
+	record listed || exit 1
+	is_adding=
+	save_receipt || fail "cannot write $receipt, so no probe was added" \
+		'one of /run, /dev and /tmp must be writable'
 }
 
 remove_probes() {
-	others=$(each_definition 'if (is_first && listed[event] != ours[event]) printf " %s", event') ||
-		fail 'cannot compare the probes with kprobe_events' 'this needs awk'
+	others=$(events_where 'listed[event] != ours[event]') || exit 1
 	[ -z "$others" ] || say "warning: probes that this script did not add stay in:$others"
-	each_definition '
-		if (is_first && ours[event] && ours[event] == listed[event]) {
-			print event
-		} else if (is_first) {
-			for (n = split(ours[event], own, "\n") - 1; n > 0; n--) {
-				split(own[n], words, " ")
-				print event, words[2]
-			}
-		}' | remove_events
-	result=$?
-	write_receipt 'ours[event]' && return "$result"
+	withdraw "$(definitions)"
 }
 
 # ---- Tracing, in an instance of its own so that other people's traces go on undisturbed
 
-enable_events() {
-	while read -r event; do
-		echo 1 >"$instance/events/$event/enable" && continue
-		say "error: cannot enable $event"
-		return 1
-	done
-}
-
 # The reader and the timer end the wait with SIGALRM.
 start_reader() {
 	(
-		cat "$instance/trace_pipe" &
+		# Not cat: busybox's uses sendfile(), which locks a pipe while it waits for an event.
+		dd if="$instance/trace_pipe" bs=65536 2>/dev/null &
 		trap 'kill $! 2>/dev/null; wait; exit' TERM
 		wait $!
 		kill -ALRM $$
@@ -275,11 +261,11 @@ trace_probes() {
 	install_probes
 	mkdir "instances/probegen-$$" || fail 'cannot make a trace instance'
 	instance=instances/probegen-$$
-	events=$(each_definition 'if (is_first) print event')
+	events=$(events_where 1)
 	[ "$events" ] || fail 'there are no probes to trace'
-	enable_events <<-END || exit 1
-		$events
-	END
+	for event in $events; do
+		echo 1 >"$instance/events/$event/enable" || fail "cannot enable $event"
+	done
 	trap 'exit 0' ALRM
 	start_reader
 	[ -z "$seconds" ] || start_timer "$seconds"
@@ -317,7 +303,8 @@ clean_up() {
 	status=$?
 	trap '' HUP INT QUIT TERM ALRM
 	[ -z "$instance" ] || stop_tracing || status=1
-	[ -z "$added" ] || take_back || status=1
+	[ -z "$is_adding" ] || record listed
+	[ -z "$added" ] || withdraw "$added" || status=1
 	exit "$status"
 }
 
@@ -334,7 +321,7 @@ parse_arguments() {
 }
 
 main() {
-	action='' seconds='' force='' added='' instance='' reader='' timer=''
+	action='' seconds='' force='' added='' is_adding='' instance='' reader='' timer=''
 	parse_arguments "$@"
 	export LC_ALL=C
 	trap clean_up EXIT
@@ -345,8 +332,11 @@ main() {
 	# With the connection gone, a message must not end the script before it has cleaned up.
 	trap '' PIPE
 
+	for tool in awk cat dd grep od rm sleep tail tr uname; do
+		command -v "$tool" >/dev/null || fail "this script needs $tool"
+	done
 	open_tracefs
-	find_receipt
+	load_receipt
 	case $action in
 	remove) remove_probes ;;
 	trace) trace_probes ;;

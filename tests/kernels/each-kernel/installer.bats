@@ -41,9 +41,10 @@ setup_file() {
 		step trace; when_tracing timed &
 		sh -s -- trace 3 </in/probes.sh >/tmp/timed.txt 2>/tmp/said; state
 		step traced; cat /tmp/timed.txt
-		step signal; sh /in/probes.sh trace >/tmp/signal.txt 2>/tmp/said &
+		step signal; mkfifo /tmp/pipe; dd bs=4096 </tmp/pipe >/tmp/signal.txt 2>/dev/null &
+		sh /in/probes.sh trace >/tmp/pipe 2>/tmp/said &
 		when_tracing signal
-		until [ -s /tmp/signal.txt ]; do sleep 0.1; done
+		until grep -q __return /tmp/signal.txt; do sleep 0.1; done
 		kill $!; wait $!; state
 		step hangup; when_tracing hangup &
 		sh /in/probes.sh trace 2>/tmp/said | :; state
