@@ -52,7 +52,7 @@ many_specs() {
 	on arm --check lines
 	assert_prints ''
 	assert_no_stderr
-	on arm --check lines --check - <lines
+	on arm --check lines --check - <<<"$READ"
 	assert_fails 1 '<stdin>:1:'
 }
 

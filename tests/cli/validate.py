@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import jsonschema  # type: ignore
+import jsonschema
 
 SCHEMA = json.loads((Path(__file__).parents[2] / "schema/probegen.schema.json").read_text())
 
