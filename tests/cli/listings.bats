@@ -76,7 +76,7 @@ load ../helpers
 
 @test "-F with no filter lists all, and with no match nothing" {
 	probegen -F -k "$SAMPLES/vmlinux-arm"
-	assert_line check_access.isra.0
+	assert_line alloc_fd.constprop.0
 	refute_output_has _stext
 	on arm -F nothing
 	assert_prints ''
