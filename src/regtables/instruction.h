@@ -87,6 +87,8 @@ struct pg_decoder {
 	uint64_t previous_word;
 	const char *refused_as;
 	uint32_t refused_count, predicated_count;
+	// How many cases the range check just passed lets through, or 0.
+	uint32_t case_count;
 };
 
 bool pg_decode(struct pg_decoder *decoder, struct pg_instruction *ret);

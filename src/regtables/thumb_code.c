@@ -248,13 +248,24 @@ static bool stores_too_deep(uint64_t word)
 	       ((word & 0xffdf0000) == 0xe94d0000 && 4 * pg_bits(word, 0, 8) > PG_ARM_STACK_ROOM);
 }
 
-// The table of a tbb or tbh follows it, and ends where the nearest of its targets begins.
+// A switch compares its index with the last case, and branches away if it is higher.
+static void track_range_check(struct pg_decoder *decoder, uint64_t word,
+			      const struct pg_instruction *instruction)
+{
+	if ((word & 0xfffff800) == 0x2800 || (word & 0xfff0ff00) == 0xf1b00f00)
+		decoder->case_count = (uint32_t)pg_bits(word, 0, 8) + 1;
+	else if (!instruction->has_target || !instruction->is_predicated)
+		decoder->case_count = 0;
+}
+
+// The table of a tbb or tbh follows it, and ends with the last case or at the nearest target.
 static void find_offset_table(const struct pg_decoder *decoder, size_t entry_size,
 			      struct pg_instruction *instruction)
 {
 	struct pg_reader reader =
 		pg_reader_at(decoder->code, instruction->length, decoder->big_endian);
-	uint64_t nearest = UINT64_MAX, size = 0;
+	uint64_t nearest = decoder->case_count ? decoder->case_count * entry_size : UINT64_MAX;
+	uint64_t size = 0;
 
 	while (size < nearest && !reader.overrun) {
 		uint64_t distance = 2 * pg_read_unsigned(&reader, entry_size);
@@ -297,6 +308,7 @@ static void refine(struct pg_decoder *decoder, const struct pg_encoding *row, ui
 	else if ((word & 0xff00) == 0xbf00 && (word & 0xf))
 		decoder->predicated_count = 4 - (uint32_t)__builtin_ctzll(word);
 	pg_arm_find_transfer(row, instruction);
+	track_range_check(decoder, word, instruction);
 }
 
 static const struct pg_encoding_tables tables = {

@@ -64,6 +64,22 @@ static void arm_refusals(void **state)
 		    CODE("\xbf\xf3\x5b\x8f\xb0\xfb\xf1\xf0\x00\xdf"), "rrr"});
 }
 
+static void a_thumb_jump_table_ends_with_its_last_case(void **state)
+{
+	// cmp r1,#1; bhi; tbb [pc,r1]; two cases; then code that is not one of them.
+	struct pg_decoder decoder = {
+		.set = &pg_thumb_instructions,
+		.word_size = 4,
+		.code = CODE("\x01\x29\x30\xd8\xdf\xe8\x01\xf0\x20\x30\x6f\xf4\x80\x64")};
+	struct pg_instruction instruction;
+
+	(void)state;
+	for (int i = 0; i < 3; i++)
+		assert_true(pg_decode(&decoder, &instruction));
+	assert_int_equal(instruction.data, 8);
+	assert_int_equal(instruction.data_length, 2);
+}
+
 static void arm64_refusals(void **state)
 {
 	(void)state;
@@ -123,6 +139,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(x86_refusals),
 		cmocka_unit_test(arm_refusals),
+		cmocka_unit_test(a_thumb_jump_table_ends_with_its_last_case),
 		cmocka_unit_test(arm64_refusals),
 		cmocka_unit_test(powerpc_and_s390_refusals),
 		cmocka_unit_test(mips_and_sh_refusals),
