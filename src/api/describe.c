@@ -65,13 +65,16 @@ static void add_registers(struct probegen_record *object, const struct pg_arch *
 }
 
 // Each boot-time interface is known by a symbol that exists only where it is built in.
-static void add_boot(struct probegen_record *object, struct pg_image *image)
+static void add_boot(struct probegen_record *object, struct pg_target *target)
 {
+	struct pg_image *image = target->image;
 	struct probegen_record *boot = pg_add_object(object, "boot");
 	const struct pg_symbol *command_line = pg_symbol_named(image, "boot_command_line");
 
 	pg_add_boolean(boot, "reads_cmdline", pg_symbol_named(image, "kprobe_boot_events_buf"));
 	pg_add_boolean(boot, "reads_bootconfig", pg_symbol_named(image, "trace_boot_init"));
+	pg_add_boolean(boot, "has_return_suffix",
+		       target->dialect.features[PG_FEATURE_RETURN_SUFFIX]);
 	if (command_line && command_line->size)
 		pg_add_number(boot, "command_line_size", (int64_t)command_line->size);
 }
@@ -94,7 +97,7 @@ static struct pg_error *describe(struct pg_call *call)
 		if (call->flags & PROBEGEN_WITH_REGISTERS)
 			add_registers(object, target->image->arch);
 		if ((call->flags & PROBEGEN_WITH_BOOT) && !target->image->module_name)
-			add_boot(object, target->image);
+			add_boot(object, target);
 		pg_add_outcome(call, object, pg_outcome_of(call, NULL, target->warnings));
 	}
 	return NULL;

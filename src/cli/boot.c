@@ -230,8 +230,13 @@ static bool print_bootconfig_spec(struct run *run, struct buffer *text,
 				  const struct probegen_record *probes)
 {
 	const char *group = text_of(probegen_record_at(probes, 0), "group");
+	const struct probegen_record *boot = field(first_image(run), "boot");
 
 	for_each_item (probe, probes) {
+		if (is_set(probe, "is_return") && boot && !is_set(boot, "has_return_suffix")) {
+			say_error(request, "a return probe in a bootconfig needs Linux 5.10");
+			return false;
+		}
 		if (!print_bootconfig_probe(text->stream, run->state, request, probe))
 			return false;
 		buffer_sync(text);

@@ -53,6 +53,11 @@ load ../helpers
 	[[ $(grep -c 'do_sys_open.probes += ' <<<"$output") == 2 ]]
 }
 
+@test "bootconfig has return probes from Linux 5.10" {
+	on arm --bootconfig -D 'vfs_read%return' --kernel-version 5.9
+	assert_fails 1 'Linux 5.10'
+}
+
 @test "bootconfig has one group" {
 	on arm --bootconfig -D g:e=vfs_read
 	assert_line 'ftrace.event.kprobes.e.enable'

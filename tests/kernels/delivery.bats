@@ -26,13 +26,13 @@ setup() {
 	"$PROBEGEN" -k "$VMLINUX" -m "$KERNEL_DIR/debug/fat.ko" -D fat_fill_super --format=sh >fat.sh
 	sed "s/\(check_module 'fat' '\)..../\1face/" fat.sh >other.sh
 	in_guest arm fat.sh other.sh >output <<-'SCRIPT'
-		cd / && umount /sys/kernel/tracing
+		cd / && umount -l /sys/kernel/tracing || exit
 		try() { sh "/in/$1"; echo "$? $(wc -l </sys/kernel/tracing/kprobe_events)"; sh "/in/$1" remove; }
 		echo "@@section absent"; try fat.sh
 		insmod /modules/fat.ko*
 		echo "@@section right"; try fat.sh
 		echo "@@section wrong"; try other.sh
-		umount /sys/kernel/tracing && mount -t debugfs debugfs /sys/kernel/debug
+		umount -l /sys/kernel/tracing && mount -t debugfs debugfs /sys/kernel/debug
 		echo "@@section debugfs"; sh /in/fat.sh && wc -l </sys/kernel/debug/tracing/kprobe_events
 	SCRIPT
 	section absent output | grep 'fat is not loaded'
