@@ -51,6 +51,8 @@
 	X(NOT_ENTRY, "not-entry")                     \
 	X(BYPASSED, "bypassed")                       \
 	X(MOVED, "moved")                             \
+	X(CONDITIONAL, "conditional")                 \
+	X(LOOP_HEAD, "loop-head")                     \
 	X(INLINED, "inlined")                         \
 	X(PARTIAL_FUNCTION, "partial-function")       \
 	/* Values */                                  \

@@ -49,6 +49,15 @@ bool pg_die_is_named(Dwarf_Die *die, const char *name)
 	return own && pg_equal(own, name);
 }
 
+bool pg_call_site_callee(Dwarf_Die *site, Dwarf_Die *ret)
+{
+	Dwarf_Attribute attribute;
+
+	return (dwarf_attr(site, DW_AT_call_origin, &attribute) ||
+		dwarf_attr(site, DW_AT_abstract_origin, &attribute)) &&
+	       dwarf_formref_die(&attribute, ret);
+}
+
 pg_ranges pg_die_ranges(struct pg_arena *arena, Dwarf_Die *die)
 {
 	pg_ranges ranges = {0};

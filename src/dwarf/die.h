@@ -39,6 +39,9 @@ bool pg_die_flag(Dwarf_Die *die, unsigned name);
 Dwarf_Die pg_die_origin(Dwarf_Die *die);
 bool pg_die_is_named(Dwarf_Die *die, const char *name);
 
+// False for a call through a pointer.
+bool pg_call_site_callee(Dwarf_Die *site, Dwarf_Die *ret);
+
 // Empty ranges are kept.
 pg_ranges pg_die_ranges(struct pg_arena *arena, Dwarf_Die *die);
 

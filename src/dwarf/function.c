@@ -169,10 +169,7 @@ static void consider_call(struct call_search *search, const struct pg_copy *call
 	Dwarf_Addr address;
 	Dwarf_Die callee;
 
-	if (!dwarf_attr(site, DW_AT_call_origin, &attribute) &&
-	    !dwarf_attr(site, DW_AT_abstract_origin, &attribute))
-		return;
-	if (!dwarf_formref_die(&attribute, &callee) || callee.addr != search->callee->die.address)
+	if (!pg_call_site_callee(site, &callee) || callee.addr != search->callee->die.address)
 		return;
 	if (dwarf_formaddr(dwarf_attr(site, DW_AT_call_return_pc, &attribute), &address) != 0 &&
 	    dwarf_lowpc(site, &address) != 0)

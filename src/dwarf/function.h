@@ -57,6 +57,10 @@ bool pg_copy_is_assembly(const struct pg_copy *copy);
 // The compiler says that it changed the parameters or the result.
 bool pg_copy_has_altered_signature(const struct pg_copy *copy);
 
+// For a copy that pg_copies_named() gave: false if no code that was compiled together with it calls
+// it, other than through a pointer.
+bool pg_copy_may_be_called_by_name(const struct pg_copy *copy);
+
 struct pg_call {
 	uint64_t return_address;
 	// The innermost copy that makes the call.

@@ -13,6 +13,8 @@ struct pg_index {
 	// A name to the first of its chain of copies, for the units walked so far.
 	struct pg_map copies;
 	pg_strings names;
+	// The entries that clang says are called by name.
+	struct pg_map callees;
 	size_t scans;
 	bool is_whole, has_cross_unit_origins;
 };
@@ -49,6 +51,15 @@ static bool has_code(Dwarf_Die *die)
 {
 	return dwarf_hasattr(die, DW_AT_low_pc) || dwarf_hasattr(die, DW_AT_ranges) ||
 	       dwarf_hasattr(die, DW_AT_entry_pc);
+}
+
+static void note_callee(struct pg_debug *debug, Dwarf_Die *site)
+{
+	Dwarf_Die callee;
+
+	if (pg_call_site_callee(site, &callee))
+		*pg_map_slot_number(debug->arena, &index_of(debug)->callees,
+				    (uintptr_t)pg_die_origin(&callee).addr) = debug;
 }
 
 static void walk_children(struct walk *walk, Dwarf_Die *die, const struct pg_copy *parent,
@@ -91,6 +102,11 @@ static void walk_children(struct walk *walk, Dwarf_Die *die, const struct pg_cop
 		case DW_TAG_namespace:
 			walk_children(walk, &child, parent, last_child, depth + 1);
 			break;
+		case DW_TAG_call_site:
+		case DW_TAG_GNU_call_site:
+			if (walk->unit->is_clang)
+				note_callee(walk->unit->debug, &child);
+			break;
 		case DW_TAG_invalid:
 			pg_debug_note_damage(walk->unit->debug, "%s", dwarf_errmsg(-1));
 			return;
@@ -132,7 +148,7 @@ static void index_referring_units(struct pg_debug *debug, struct pg_arena *arena
 	for (const struct pg_copy *copy = pg_map_get(&debug->index->copies, name); copy;
 	     copy = copy->next_namesake) {
 		Dwarf_Die die = pg_die_open(copy->die);
-		if (!copy->parent && !dwarf_hasattr(&die, DW_AT_abstract_origin))
+		if (!copy->parent)
 			pg_push(arena, &origins, dwarf_dieoffset(&die));
 	}
 	index_units(pg_units_referring(debug, arena, origins));
@@ -180,4 +196,15 @@ pg_strings pg_function_names(struct pg_debug *debug)
 {
 	index_everything(debug);
 	return debug->index->names;
+}
+
+bool pg_copy_may_be_called_by_name(const struct pg_copy *copy)
+{
+	Dwarf_Die die = pg_die_open(copy->die);
+	bool lists_calls = dwarf_hasattr(&die, DW_AT_call_all_calls) ||
+			   dwarf_hasattr(&die, DW_AT_GNU_all_call_sites);
+
+	return !copy->unit->is_clang || !lists_calls ||
+	       pg_map_get_number(&copy->unit->debug->index->callees,
+				 (uintptr_t)pg_die_origin(&die).addr);
 }

@@ -63,8 +63,9 @@ static bool keeps_register(const struct pg_environment *environment, unsigned nu
 {
 	const struct pg_scope *scope = surroundings_of(environment)->scope;
 
-	return scope->is_at_entry || pg_flow_keeps_register(scope->debug->target, scope->start,
-							    scope->moment.address, number);
+	return (scope->is_at_entry && !scope->is_loop_head) ||
+	       pg_flow_keeps_register(scope->debug->target, scope->start, scope->moment.address,
+				      number);
 }
 
 static bool indexed(const struct pg_environment *environment, uint64_t index, uint64_t *ret)
@@ -210,7 +211,7 @@ static bool is_incoming(const struct pg_scope *scope, const struct pg_piece *pie
 // there.
 static bool is_stored(const struct pg_scope *scope, const struct pg_piece *piece, bool is_single)
 {
-	if (!scope->is_at_entry && !is_single)
+	if ((!scope->is_at_entry || scope->is_loop_head) && !is_single)
 		return true;
 	if (is_incoming(scope, piece))
 		return true;

@@ -46,6 +46,8 @@ struct pg_scope {
 	uint64_t start;
 	// Nothing but entry padding has run since `start`.
 	bool is_at_entry;
+	// ... or else a loop has come back here, with the stack as it was but other arguments.
+	bool is_loop_head;
 };
 
 // Where the debug info puts the variable. A stack slot that it names may not be written yet: the

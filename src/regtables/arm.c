@@ -8,6 +8,7 @@ static const char *const other_registers[] = {"cpsr", "ORIG_r0", NULL};
 
 #define CONVENTION                                                                           \
 	PG_ARGUMENTS(0, 1, 2, 3), .has_stack_arguments = true, .largest_struct_argument = 4, \
+				  .large_structs = PG_LARGE_SPLIT,                           \
 				  .structs_are_left_justified = true, .results = {0, 1},     \
 				  .largest_struct_result = 4,                                \
 				  .preserved = PG_REGISTERS(4, 11) | PG_REGISTER(13)

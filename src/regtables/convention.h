@@ -18,6 +18,20 @@ enum pg_pair_rule {
 	PG_PAIR_STRADDLES,
 };
 
+// Where a struct goes that is larger than `largest_struct_argument`.
+enum pg_large_struct_rule {
+	// Not described: nothing is placed from there on.
+	PG_LARGE_UNKNOWN,
+	// Word by word, into the registers that are left and then onto the stack.
+	PG_LARGE_SPLIT,
+	// Into registers if enough are left; else onto the stack, and no register is used after it.
+	PG_LARGE_WHOLE,
+	// Onto the stack. Here and for a smaller one that does not fit, the registers stay free.
+	PG_LARGE_ON_STACK,
+	// A pointer to a copy takes its place.
+	PG_LARGE_BY_REFERENCE,
+};
+
 struct pg_convention {
 	uint16_t arguments[8];
 	size_t argument_count;
@@ -28,9 +42,10 @@ struct pg_convention {
 	// A variadic function takes even its named arguments on the stack.
 	bool variadics_use_stack;
 	enum pg_pair_rule pairs;
-	// A struct whose size is a power of two up to this is passed like an integer of that size.
+	// A struct up to this size is passed like an integer of one or two words.
 	uint8_t largest_struct_argument;
-	// ... but at the most significant end of its register, on a big-endian kernel.
+	enum pg_large_struct_rule large_structs;
+	// On a big-endian kernel, a struct smaller than a word is at its most significant end.
 	bool structs_are_left_justified;
 
 	// For a result of two words, the first holds the word at the lower address.

@@ -28,12 +28,14 @@ static const struct pg_convention o32 = {
 	PG_ARGUMENTS(4, 5, 6, 7),
 	.first_stack_argument = 16,
 	.largest_struct_argument = 4,
+	.large_structs = PG_LARGE_SPLIT,
 };
 
 static const struct pg_convention n64 = {
 	CONVENTION,
 	PG_ARGUMENTS(4, 5, 6, 7, 8, 9, 10, 11),
 	.largest_struct_argument = 8,
+	.large_structs = PG_LARGE_SPLIT,
 	.largest_struct_result = 16,
 };
 

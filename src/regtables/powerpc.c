@@ -18,6 +18,7 @@ static const char *const other_registers_64[] = {OTHER_REGISTERS, "softe", NULL}
 static const struct pg_convention convention_32 = {
 	CONVENTION,
 	.first_stack_argument = 8,
+	.large_structs = PG_LARGE_BY_REFERENCE,
 	.pairs = PG_PAIR_ALIGNED,
 };
 
@@ -25,6 +26,7 @@ static const struct pg_convention convention_v1 = {
 	CONVENTION,
 	.first_stack_argument = 112,
 	.largest_struct_argument = 8,
+	.large_structs = PG_LARGE_SPLIT,
 	.red_zone = 288,
 };
 
@@ -32,6 +34,7 @@ static const struct pg_convention convention_v2 = {
 	CONVENTION,
 	.first_stack_argument = 96,
 	.largest_struct_argument = 8,
+	.large_structs = PG_LARGE_SPLIT,
 	.largest_struct_result = 16,
 	.red_zone = 288,
 };

@@ -15,13 +15,15 @@ static const char *const other_registers[] = {"epc", "status", "badaddr", "cause
 
 static const struct pg_convention convention_32 = {
 	CONVENTION,
-	.largest_struct_argument = 4,
+	.largest_struct_argument = 8,
+	.large_structs = PG_LARGE_BY_REFERENCE,
 	.largest_struct_result = 8,
 };
 
 static const struct pg_convention convention_64 = {
 	CONVENTION,
-	.largest_struct_argument = 8,
+	.largest_struct_argument = 16,
+	.large_structs = PG_LARGE_BY_REFERENCE,
 	.largest_struct_result = 16,
 };
 

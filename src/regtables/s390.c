@@ -6,9 +6,13 @@ static const char *const registers[] = {PG_16_NAMES("r")};
 static const char *const other_registers[] = {NULL};
 
 static const struct pg_convention convention = {
-	PG_ARGUMENTS(2, 3, 4, 5, 6), .first_stack_argument = 160,
-	.has_stack_arguments = true, .largest_struct_argument = 8,
-	.results = {2, 3},	     .preserved = PG_REGISTERS(6, 13) | PG_REGISTER(15),
+	PG_ARGUMENTS(2, 3, 4, 5, 6),
+	.first_stack_argument = 160,
+	.has_stack_arguments = true,
+	.largest_struct_argument = 8,
+	.large_structs = PG_LARGE_BY_REFERENCE,
+	.results = {2, 3},
+	.preserved = PG_REGISTERS(6, 13) | PG_REGISTER(15),
 	.entry_frame_offset = 160,
 };
 

@@ -15,7 +15,8 @@ static const struct pg_convention convention_64 = {
 	PG_ARGUMENTS(5, 4, 1, 2, 8, 9),
 	.first_stack_argument = 8,
 	.has_stack_arguments = true,
-	.largest_struct_argument = 8,
+	.largest_struct_argument = 16,
+	.large_structs = PG_LARGE_ON_STACK,
 	.results = {0, 1},
 	.largest_struct_result = 16,
 	.preserved = PG_REGISTER(3) | PG_REGISTERS(6, 7) | PG_REGISTERS(12, 15),
@@ -24,10 +25,10 @@ static const struct pg_convention convention_64 = {
 
 // The kernel is built with -mregparm=3 and -freg-struct-return.
 static const struct pg_convention convention_32 = {
-	PG_ARGUMENTS(0, 2, 1),	     .first_stack_argument = 4,	 .has_stack_arguments = true,
-	.variadics_use_stack = true, .pairs = PG_PAIR_NEXT_TWO,	 .largest_struct_argument = 4,
-	.results = {0, 2},	     .largest_struct_result = 8, .preserved = PG_REGISTERS(3, 7),
-	.entry_frame_offset = 4,
+	PG_ARGUMENTS(0, 2, 1),		 .first_stack_argument = 4, .has_stack_arguments = true,
+	.variadics_use_stack = true,	 .pairs = PG_PAIR_NEXT_TWO, .largest_struct_argument = 4,
+	.large_structs = PG_LARGE_WHOLE, .results = {0, 2},	    .largest_struct_result = 8,
+	.preserved = PG_REGISTERS(3, 7), .entry_frame_offset = 4,
 };
 
 static const struct pg_syscall_wrapper wrappers_64[] = {

@@ -106,6 +106,9 @@ static void add_probe(struct definer *definer, const struct pg_spot *spot,
 		pg_summary_add(job->arena, &definer->summary, PG_MOVED,
 			       pg_spot_position(job, spot, spot->moment.address).label,
 			       probe.position.label, placement->moved_for);
+	if (placement->doubt)
+		pg_summary_add(job->arena, &definer->summary, PG_DOUBTED, probe.position.label,
+			       NULL, placement->doubt);
 	pg_job_warn(job, pg_site_caveat(job->target, job->arena, &placement->site));
 	pg_push(job->arena, &definer->resolution.probes, probe);
 }

@@ -1,6 +1,7 @@
 #include "resolve/placement.h"
 
 #include "base/text.h"
+#include "target/code.h"
 #include "target/flow.h"
 
 // Bounds the search among neighbouring instructions.
@@ -75,10 +76,40 @@ static bool try_described_entry(struct pg_job *job, const struct pg_spot *spot,
 
 	if (!spot->begins_call || !spot->host || spot->kind == PG_COPY_INLINED ||
 	    !pg_copy_entry(spot->host, &entry) || entry.address == spot->moment.address ||
+	    pg_flow_is_jumped_to(job->target, entry.address) ||
 	    try_address(job, spot, entry.address, &placement->site))
 		return false;
 	placement->moment = (struct pg_moment){placement->site.address, 0};
 	return true;
+}
+
+static struct pg_error *condition_at(struct pg_job *job, uint64_t address)
+{
+	struct pg_instruction instruction;
+
+	if (!pg_code_instruction_at(job->target, address, &instruction) ||
+	    !instruction.is_predicated)
+		return NULL;
+	return pg_fail(job->arena, PG_WHY_CONDITIONAL,
+		       "a probe on a conditional instruction fires only when the condition holds");
+}
+
+static struct pg_error *place_or_move(struct pg_job *job, const struct pg_spot *spot,
+				      struct pg_placement *placement)
+{
+	struct pg_error *refusal = try_address(job, spot, spot->moment.address, &placement->site);
+	struct pg_error *obstacle = refusal ? refusal : condition_at(job, spot->moment.address);
+	struct pg_placement moved = {.moved_for = obstacle};
+
+	if (!obstacle || (refusal && (!pg_refusal_is_local(refusal->reason) || spot->is_return)))
+		return refusal;
+	if (!spot->is_exact && !spot->is_return && !spot->callee.symbol &&
+	    move(job, spot, &moved)) {
+		*placement = moved;
+		return NULL;
+	}
+	placement->doubt = obstacle;
+	return refusal && spot->is_exact ? name_neighbours(job, spot, refusal) : refusal;
 }
 
 struct pg_error *pg_place_spot(struct pg_job *job, const struct pg_spot *spot, bool needs_entry,
@@ -86,22 +117,19 @@ struct pg_error *pg_place_spot(struct pg_job *job, const struct pg_spot *spot, b
 {
 	struct pg_placement placement = {.moment = spot->moment};
 
-	if (needs_entry || !try_described_entry(job, spot, &placement)) {
-		struct pg_error *refusal =
-			try_address(job, spot, spot->moment.address, &placement.site);
-
-		if (refusal && (!pg_refusal_is_local(refusal->reason) || spot->is_return ||
-				spot->callee.symbol))
-			return refusal;
-		if (refusal && spot->is_exact)
-			return name_neighbours(job, spot, refusal);
-		if (refusal && !move(job, spot, &placement))
-			return refusal;
-		placement.moved_for = refusal;
-	}
-	if (placement.site.address != placement.moment.address)
-		placement.moment = (struct pg_moment){placement.site.address,
-						      spot->is_exact ? PG_LAST_VIEW : 0};
+	if (needs_entry || !try_described_entry(job, spot, &placement))
+		PG_TRY(place_or_move(job, spot, &placement));
+	uint64_t address = placement.site.address;
+	if (address != placement.moment.address)
+		placement.moment = (struct pg_moment){address, spot->is_exact ? PG_LAST_VIEW : 0};
+	// Without a tracer's hook, nothing stands between the entry and a loop at the very start.
+	if ((spot->is_return || (spot->begins_call && spot->kind != PG_COPY_INLINED)) &&
+	    address == spot->symbol->address &&
+	    pg_flow_entry_end(job->target, address) == address &&
+	    pg_flow_is_jumped_to(job->target, address))
+		placement.doubt = pg_fail(job->arena, PG_WHY_LOOP_HEAD,
+					  "a loop comes back to the first instruction, so one call "
+					  "can fire more than once");
 	*ret = placement;
 	return NULL;
 }

@@ -11,6 +11,8 @@ struct pg_placement {
 	struct pg_moment moment;
 	// Why the probe is not at the spot's own instruction; else NULL.
 	const struct pg_error *moved_for;
+	// Why it may not fire once for each time that the spot is reached; else NULL.
+	const struct pg_error *doubt;
 };
 
 // `needs_entry` keeps a function's probe where the kernel offers $argN.

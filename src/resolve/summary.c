@@ -40,6 +40,8 @@ static const char *describe(struct pg_arena *arena, const struct pg_summary_entr
 
 	if (entry->incident == PG_SKIPPED)
 		return pg_format(arena, "no probe at %s", where);
+	if (entry->incident == PG_DOUBTED)
+		return pg_format(arena, "at %s", where);
 	if (entry->incident == PG_LEFT_OUT)
 		return pg_format(arena, "'%s' is left out at %s", entry->subject, where);
 	return count == 1

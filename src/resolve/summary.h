@@ -14,6 +14,7 @@ struct pg_summary {
 enum pg_incident {
 	PG_SKIPPED,
 	PG_MOVED,
+	PG_DOUBTED,
 	PG_LEFT_OUT
 };
 

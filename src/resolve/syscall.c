@@ -1,6 +1,7 @@
 #include "resolve/syscall.h"
 
 #include "base/text.h"
+#include "dwarf/lookup.h"
 
 #define SOURCE_PREFIX "__do_"
 
@@ -152,6 +153,12 @@ const struct pg_location *pg_wrapped_parameter(struct pg_job *job, const struct 
 	uint64_t kept = wrapper->truncates ? 4 : job->arch->word_size;
 	uint64_t offset;
 
+	// A wrapper that was folded into an identical one has no debug info of its own.
+	if (!saved)
+		saved = pg_find_type(
+				job->debug, spot->declaration,
+				&(struct pg_type_name){.tag = PG_TAG_STRUCT, .name = "pt_regs"})
+				.type;
 	if (!saved || index >= ARRAY_SIZE(wrapper->arguments) ||
 	    !find_slot(job, saved, wrapper->arguments[index], &offset))
 		return pg_location_absent(job->arena, PG_WHY_NO_DEBUG_INFO);

@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "resolve/names.h"
+#include "resolve/result.h"
 
 const struct pg_expr *pg_object_value(const struct pg_job *job, const struct pg_object *object)
 {

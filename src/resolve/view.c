@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "resolve/convention.h"
 #include "resolve/syscall.h"
+#include "target/code.h"
 #include "target/flow.h"
 
 static struct pg_scope scope_at(struct pg_job *job, const struct pg_spot *spot,
@@ -27,9 +28,9 @@ static struct pg_scope scope_at(struct pg_job *job, const struct pg_spot *spot,
 
 	uint64_t address = scope.moment.address;
 	scope.start = symbol->address;
-	scope.is_at_entry =
-		address >= scope.start && (address <= entry.address ||
-					   address <= pg_flow_entry_end(job->target, scope.start));
+	uint64_t padding_end = PG_MAX(entry.address, pg_flow_entry_end(job->target, scope.start));
+	scope.is_at_entry = address >= scope.start && address <= padding_end;
+	scope.is_loop_head = address == padding_end && pg_flow_is_jumped_to(job->target, address);
 	// The debug info says nothing of the padding before its own idea of the entry.
 	if (scope.is_at_entry && address < entry.address)
 		scope.moment = entry;
@@ -40,7 +41,8 @@ static struct pg_scope scope_at(struct pg_job *job, const struct pg_spot *spot,
 static bool is_at_call_start(const struct pg_view *view)
 {
 	const struct pg_spot *spot = view->spot;
-	return view->scope.is_at_entry && !spot->line && !spot->is_return;
+	return view->scope.is_at_entry && !view->scope.is_loop_head && !spot->line &&
+	       !spot->is_return;
 }
 
 struct pg_view pg_view_at(struct pg_job *job, const struct pg_spot *spot,
@@ -50,6 +52,7 @@ struct pg_view pg_view_at(struct pg_job *job, const struct pg_spot *spot,
 		.job = job,
 		.spot = spot,
 		.scope = scope_at(job, spot, placement->moment),
+		.has_moved = placement->moved_for != NULL,
 		.context = placement->site.is_entry ? PG_AT_ENTRY : PG_AT_OTHER,
 		.garbled_registers = spot->garbled_registers | placement->site.garbled_registers,
 	};
@@ -61,7 +64,9 @@ struct pg_view pg_view_at(struct pg_job *job, const struct pg_spot *spot,
 	if (spot->copy && (spot->keeps_own_parameters || !view.scope.is_at_entry ||
 			   !(spot->declaration || spot->wrapper)))
 		view.variables = pg_visible_variables(job->arena, spot->copy,
-						      view.scope.moment.address, spot->line);
+						      view.has_moved ? spot->moment.address
+								     : view.scope.moment.address,
+						      spot->line);
 	else
 		view.variables = view.declared;
 	return view;
@@ -96,9 +101,9 @@ static const struct pg_location **trusted_convention(struct pg_view *view,
 		if (locations[i] &&
 		    !agrees(job, pg_variable_location(&view->scope, parameter), locations[i]))
 			trusted = 0;
-		// Without renaming the function, clang lets callers pass junk for an unused
-		// parameter, and removes it if it knows them all.
-		if (pg_copy_is_from_clang(copy) &&
+		// Without renaming the function, clang lets the callers that it sees pass junk for
+		// an unused parameter, and removes it if it sees them all.
+		if (pg_copy_is_from_clang(copy) && pg_copy_may_be_called_by_name(copy) &&
 		    pg_variable_ranges(&view->scope, parameter).count == 0) {
 			locations[i] = NULL;
 			if (!view->spot->symbol->is_global)
@@ -160,6 +165,57 @@ static const struct pg_location *locate_own(struct pg_view *view,
 	return passed ? passed : location;
 }
 
+// The registers that may change between two instructions of one block.
+static uint64_t written_between(struct pg_job *job, uint64_t a, uint64_t b)
+{
+	struct pg_instruction instruction;
+	uint64_t written = 0;
+
+	for (uint64_t address = PG_MIN(a, b); address < PG_MAX(a, b);
+	     address += instruction.length) {
+		if (!pg_code_instruction_at(job->target, address, &instruction))
+			return UINT64_MAX;
+		written |= instruction.may_write;
+	}
+	return written;
+}
+
+// The debug info may know a variable only at the spot itself. That serves a probe which moved, as
+// long as the value is in registers that nothing on the way changes.
+static const struct pg_location *carried_from_spot(struct pg_view *view,
+						   const struct pg_variable *variable)
+{
+	struct pg_view origin = *view;
+	uint64_t written =
+		written_between(view->job, view->spot->moment.address, view->scope.moment.address);
+
+	origin.scope = scope_at(view->job, view->spot, view->spot->moment);
+	origin.conventional = NULL;
+	const struct pg_location *location = locate_own(&origin, variable);
+	pg_for_each (piece, &location->pieces) {
+		if (piece->kind == PG_PIECE_MEMORY)
+			return NULL;
+		for (const struct pg_expr *expr = piece->expr; expr; expr = expr->operand) {
+			if (expr->kind == PG_EXPR_LOAD || expr->kind == PG_EXPR_POINTER ||
+			    (expr->kind == PG_EXPR_REGISTER &&
+			     !pg_registers_hold(~written, expr->number)))
+				return NULL;
+		}
+	}
+	return location;
+}
+
+static const struct pg_location *locate(struct pg_view *view, const struct pg_variable *variable)
+{
+	const struct pg_location *location = locate_own(view, variable);
+	const struct pg_location *carried = NULL;
+	enum pg_reason reason;
+
+	if (view->has_moved && pg_location_is_absent(location, &reason))
+		carried = carried_from_spot(view, variable);
+	return carried ? carried : location;
+}
+
 static void locate_declared(struct pg_view *view, size_t index, struct pg_object *object)
 {
 	const struct pg_spot *spot = view->spot;
@@ -203,7 +259,7 @@ struct pg_object pg_view_object(struct pg_view *view, const struct pg_variable *
 			return object;
 		}
 	}
-	object.location = locate_own(view, variable);
+	object.location = locate(view, variable);
 	return object;
 }
 
@@ -229,60 +285,4 @@ const struct pg_variable *pg_view_find(struct pg_view *view, const char *name)
 	     copy = copy->parent)
 		variable = find_in(pg_visible_variables(view->job->arena, copy, address, 0), name);
 	return variable;
-}
-
-static bool may_lack_result(const struct pg_symbol *symbol, const struct pg_copy *copy)
-{
-	return pg_symbol_is_part(symbol) || strstr(symbol->name, ".isra.") ||
-	       pg_copy_has_altered_signature(copy);
-}
-
-// The compiler drops a result that no caller uses, and the debug info does not say so.
-static bool result_is_used(struct pg_job *job, const struct pg_copy *callee, unsigned depth)
-{
-	enum {
-		DEEPEST = 4
-	};
-	pg_calls calls = pg_calls_of(job->arena, callee);
-
-	pg_for_each (call, &calls) {
-		const struct pg_copy *host = pg_copy_host(call->caller);
-		const struct pg_symbol *symbol = pg_symbol_of_host(job, host);
-		enum pg_result_use use =
-			call->is_tail_call ? PG_RESULT_PASSED_ON
-					   : pg_flow_result_use(job->target, call->return_address);
-
-		if (use == PG_RESULT_READ)
-			return true;
-		if (use == PG_RESULT_PASSED_ON && symbol && host != callee &&
-		    pg_copy_signature(job->arena, host).result->kind != PG_TYPE_VOID &&
-		    (!may_lack_result(symbol, host) ||
-		     (depth < DEEPEST && result_is_used(job, host, depth + 1))))
-			return true;
-	}
-	return false;
-}
-
-struct pg_error *pg_view_result(struct pg_view *view, struct pg_object *ret)
-{
-	struct pg_job *job = view->job;
-	const struct pg_spot *spot = view->spot;
-	const struct pg_copy *source = spot->declaration ? spot->declaration : spot->copy;
-	// Without a declaration, it is one register that may be followed.
-	const struct pg_type *type = source ? pg_copy_signature(job->arena, source).result
-					    : pg_type_word(job->arena, job->arch);
-
-	if (!spot->is_return)
-		return pg_error_note(pg_fail(job->arena, PG_WHY_BAD_FETCH,
-					     "$retval exists only in a return probe"),
-				     "write FUNCTION%%return");
-	if (type->kind == PG_TYPE_VOID)
-		return pg_fail(job->arena, PG_WHY_BAD_TYPE, "the function returns void");
-	if (spot->copy && may_lack_result(spot->symbol, spot->copy) &&
-	    !result_is_used(job, spot->copy, 0))
-		return pg_fail(
-			job->arena, PG_WHY_OPTIMIZED_OUT,
-			"no caller is seen to use the result of this clone, so it may have none");
-	*ret = (struct pg_object){.type = type, .location = pg_conventional_result(job, type)};
-	return NULL;
 }

@@ -9,6 +9,8 @@ struct pg_view {
 	struct pg_job *job;
 	const struct pg_spot *spot;
 	struct pg_scope scope;
+	// Of a probe that was moved off its spot.
+	bool has_moved;
 	enum pg_fetch_context context;
 	uint64_t garbled_registers;
 	// What $vars means; those that are parameters are what $params means.
@@ -43,8 +45,5 @@ struct pg_object pg_view_object(struct pg_view *view, const struct pg_variable *
 
 // The local or parameter that `name` means here; NULL if there is none.
 const struct pg_variable *pg_view_find(struct pg_view *view, const char *name);
-
-// Fails where the function's result is not to be had.
-struct pg_error *pg_view_result(struct pg_view *view, struct pg_object *ret);
 
 #endif

@@ -38,6 +38,25 @@ uint64_t pg_flow_entry_end(struct pg_target *target, uint64_t start)
 	}
 }
 
+bool pg_flow_is_jumped_to(struct pg_target *target, uint64_t address)
+{
+	struct pg_function *function = pg_function_around(target, address);
+	const struct pg_step *step = function && pg_function_trace(function)
+					     ? pg_function_step_at(function, address)
+					     : NULL;
+
+	return step && step->is_landing;
+}
+
+// A branch within the function is reached on every run of its block. Any other predicated
+// instruction may be all that is left of a conditional statement.
+static bool is_own_branch(const struct pg_function *function,
+			  const struct pg_instruction *instruction)
+{
+	return instruction->flow == PG_FLOW_JUMP && instruction->has_target &&
+	       instruction->target - function->symbol->address < function->symbol->size;
+}
+
 // Whether step `index` and the next always run together.
 static bool runs_with_next(const struct pg_function *function, size_t index)
 {
@@ -63,7 +82,8 @@ pg_addresses pg_flow_equivalents(struct pg_target *target, struct pg_arena *aren
 	if (!function || !pg_function_trace(function))
 		return found;
 	const struct pg_step *step = pg_function_step_at(function, address);
-	if (!step || step->instruction.is_predicated)
+	if (!step ||
+	    (step->instruction.is_predicated && !is_own_branch(function, &step->instruction)))
 		return found;
 
 	const struct pg_step *steps = function->steps.items;

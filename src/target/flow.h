@@ -8,6 +8,9 @@
 // to and including that address, arguments, stack pointer and return address are as on entry.
 uint64_t pg_flow_entry_end(struct pg_target *target, uint64_t start);
 
+// Whether anything but the instruction before leads to `address`, a call of the function apart.
+bool pg_flow_is_jumped_to(struct pg_target *target, uint64_t address);
+
 // The other instructions that run exactly as often as the one at `address`, nearest first, and a
 // later one before an earlier one.
 pg_addresses pg_flow_equivalents(struct pg_target *target, struct pg_arena *arena,
