@@ -72,6 +72,10 @@ void pg_step_identify(const struct pg_function *function, struct pg_step *step)
 		for (size_t i = 0; i < run.count; i++)
 			if (run.items[i].address + run.items[i].local_entry >= target)
 				identify_by_name(function->decoder.set, run.items[i].name, step);
+	} else if (step->instruction.flow == PG_FLOW_CALL && function->target->image->module_name) {
+		// A module may be too far from the tracer for a direct call.
+		step->calls_tracer =
+			pg_table_is_in_ftrace_sequence(function->target, step->instruction.address);
 	}
 }
 

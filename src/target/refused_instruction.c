@@ -15,18 +15,6 @@ static uint64_t below(uint64_t address, uint64_t distance)
 	return address - PG_MIN(address, distance);
 }
 
-static bool is_inside_ftrace_sequence(struct pg_target *target, uint64_t address)
-{
-	const struct pg_ftrace_traits *traits = &pg_target_rules(target)->ftrace;
-	struct pg_table_cursor cursor = pg_table_find(
-		target, PG_TABLE_FTRACE,
-		below(address, PG_MAX(traits->length, traits->length_in_module)), address);
-	for (struct pg_table_entry call; pg_table_next(&cursor, &call);)
-		if (address - call.address < call.length)
-			return true;
-	return false;
-}
-
 // At boot the call becomes a nop, and what was its delay slot an ordinary instruction.
 static bool is_ftrace_delay_slot(struct pg_target *target, uint64_t address)
 {
@@ -114,7 +102,7 @@ struct pg_error *pg_instruction_refusal(struct pg_target *target, struct pg_aren
 	bool is_call = pg_table_is_ftrace_site(target, address);
 	if (is_call && pg_target_has(target, PG_SETTING_KPROBES_ON_FTRACE))
 		return NULL;
-	if (is_call || is_inside_ftrace_sequence(target, address))
+	if (is_call || pg_table_is_in_ftrace_sequence(target, address))
 		return pg_fail(arena, PG_WHY_FTRACE_SITE,
 			       "it is the function tracer's call, which the kernel rewrites");
 	if (follows_blacklisted_pointer(target, address))

@@ -192,6 +192,18 @@ bool pg_table_has(struct pg_target *target, enum pg_table_kind kind, uint64_t ad
 	return pg_table_has_any(target, kind, address, address + 1);
 }
 
+bool pg_table_is_in_ftrace_sequence(struct pg_target *target, uint64_t address)
+{
+	const struct pg_ftrace_traits *traits = &pg_target_rules(target)->ftrace;
+	uint64_t longest = PG_MAX(traits->length, traits->length_in_module);
+	struct pg_table_cursor cursor =
+		pg_table_find(target, PG_TABLE_FTRACE, address - PG_MIN(address, longest), address);
+	for (struct pg_table_entry call; pg_table_next(&cursor, &call);)
+		if (address - call.address < call.length)
+			return true;
+	return false;
+}
+
 bool pg_table_is_ftrace_site(struct pg_target *target, uint64_t address)
 {
 	return pg_table_has(target, PG_TABLE_FTRACE, address);

@@ -53,6 +53,8 @@ const char *pg_table_description(enum pg_table_kind kind);
 pg_addresses pg_table_landings(struct pg_target *target, struct pg_arena *arena, uint64_t start,
 			       uint64_t end);
 bool pg_table_is_ftrace_site(struct pg_target *target, uint64_t address);
+// Where the call takes several instructions, which the kernel patches or jumps over together.
+bool pg_table_is_in_ftrace_sequence(struct pg_target *target, uint64_t address);
 
 // Whether the code at `address` is the instruction that indirect calls must land on.
 bool pg_is_landing_pad(struct pg_target *target, uint64_t address);
