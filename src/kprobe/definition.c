@@ -106,7 +106,8 @@ static struct pg_error *check_argument_name(struct pg_arena *arena,
 struct pg_error *pg_arguments_check(struct pg_arena *arena, const struct pg_dialect *dialect,
 				    const struct pg_definition *definition, size_t *ret_index)
 {
-	const char *names[PG_MAX_ARGUMENTS];
+	const char **names = pg_new_array(
+		arena, const char *, PG_MIN(definition->arguments.count, (size_t)PG_MAX_ARGUMENTS));
 	size_t record_size = 0, expanded = 0;
 	for (size_t i = 0; i < definition->arguments.count; i++) {
 		*ret_index = i;

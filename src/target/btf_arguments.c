@@ -105,7 +105,7 @@ static struct pg_error *find_base(struct resolver *resolver, const struct pg_fet
 					   "%s returns nothing, so this kernel refuses $retval",
 					   resolver->function);
 	}
-	const char *name = pg_strndup(resolver->arena, fetch->name, name_length(fetch->name));
+	const char *name = pg_strndup(resolver->arena, *ret_path, name_length(*ret_path));
 	*ret_path += strlen(name);
 	*ret_type = pg_btf_field_named(resolver->btf, &resolver->prototype, name);
 	return *ret_type ? NULL

@@ -11,8 +11,8 @@ struct pg_checker *pg_checker_create(struct pg_arena *arena);
 // The vmlinux or a module. Lines for a module that was not added get a warning.
 void pg_checker_add_target(struct pg_checker *checker, struct pg_target *target);
 
-// NULL if the kernel accepts the line. Errors and warnings go in `arena`, with spans into `line`.
+// NULL if the kernel accepts the line. Errors and warnings go in `arena`, with spans into `text`.
 struct pg_error *pg_checker_line(struct pg_checker *checker, struct pg_arena *arena,
-				 const char *line, pg_errors *warnings);
+				 const char *text, pg_errors *warnings);
 
 #endif

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # --check, and what decides a kernel's dialect and configuration.
+# shellcheck disable=SC2016  # $retval and $params are for probegen
 
 load ../helpers
 load verdicts
@@ -123,7 +124,7 @@ setup() {
 
 @test "an embedded config is read, and --config overrides it" {
 	echo CONFIG_KALLSYMS_ALL=n | gzip >"$file.gz"
-	clang --target=x86_64-linux-gnu -x assembler -c -o "$file.o" - <<-EOF
+	clang-16 --target=x86_64-linux-gnu -x assembler -c -o "$file.o" - <<-EOF
 		.globl _stext
 		_stext: ret
 		.section .rodata

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # How --definition spells places and data. The offsets come from nm.
+# shellcheck disable=SC2016  # $retval and $params are for probegen
 
 load ../helpers
 

@@ -28,8 +28,8 @@ REGISTERS = {
 ANY_REGISTERS = " ".join([*REGISTERS.values(), "rdi eax w0 x31 r11 r16 r32 zero f0 AX ds"]).split()
 NUMBER_TYPES = [f"{sign}{bits}" for sign in "usx" for bits in (8, 16, 32, 64)]
 ODD_TYPES = ("string ustring symbol symstr char %pd %pD u128 x24 int S32 u08 b1@0/8 b8@24/32 "
-             "b9@24/32 b0@0/8 b4@4/12 b4/32 b64@0/64 u8[1] x16[64] u8[65] u8[0] u8[ u8[2]x s32[0x10] "
-             "string[2] ustring[3] symstr[2] symbol[2] char[4] b2@2/8[2]").split() + [""]
+             "b9@24/32 b0@0/8 b4@4/12 b4/32 b64@0/64 u8[1] x16[64] u8[65] u8[0] u8[ u8[2]x "
+             "s32[0x10] string[2] ustring[3] symstr[2] symbol[2] char[4] b2@2/8[2]").split() + [""]
 ODD_NUMBERS = ("0 010 08 0x 0x1f 0X1F 1k 2147483647 2147483648 4294967295 4294967296 "
                "9223372036854775807 9223372036854775808 18446744073709551616").split()
 ODD_SOURCES = ["$retval", "$comm", "$COMM", '\\"text"', '\\""', '\\"open', '\\"a:b"', '\\"a=b"',
@@ -135,6 +135,7 @@ class LineSource:
         pick = self.random.choice
         head, place, *arguments = pick(self.defined[-8:])
         names = head[2:]
+        group, _, event = names.partition("/")
         return pick([
             [head, place, *arguments],
             [head, self.plain_place(), *arguments],
@@ -143,7 +144,7 @@ class LineSource:
             [head, self.plain_place(), *(word.replace(":x", ":u") for word in arguments)],
             [f"{pick('pr')}:{names}", self.plain_place(), *arguments],
             [f"-:{names}"],
-            [f"-:{pick([names.partition('/')[2], names.partition('/')[0] + '/', names + 'x', ''])}"],
+            [f"-:{pick([event, group + '/', names + 'x', ''])}"],
             [f"-:{names}", pick([place, place + "+0", self.plain_place()]), *arguments[:1]],
         ])
 
