@@ -64,6 +64,8 @@ struct pg_probe_rules {
 	const char *switches_stacks;
 	bool refuses_faulting_instructions;
 	bool jump_label_has_delay_slot;
+	// The kernel takes the bytes at any address for an instruction, aligned or not.
+	bool ignores_alignment;
 	// Bytes before the trap of a control-flow integrity check that belong to the check.
 	uint8_t cfi_check_length;
 

@@ -46,6 +46,7 @@ static const struct pg_kernel_traits kernel_32 = {
 	.rules =
 		{
 			.config_option = "MIPS",
+			.ignores_alignment = true,
 			.jump_label_has_delay_slot =
 				true, // A module branches over its longer call sequence.
 			.ftrace = {.length_in_module = 24},
@@ -59,6 +60,7 @@ static const struct pg_kernel_traits kernel_64 = {
 	.rules =
 		{
 			.config_option = "MIPS",
+			.ignores_alignment = true,
 			.jump_label_has_delay_slot =
 				true, // A module branches over its longer call sequence.
 			.ftrace = {.length_in_module = 20},

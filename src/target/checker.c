@@ -102,9 +102,18 @@ static struct pg_error *try_place(struct line *line, struct pg_target *target,
 {
 	struct pg_site site;
 	struct pg_extent function;
-	PG_TRY(pg_error_context(pg_attempt_probe(target, line->arena, attempt, &site, &function),
-				"cannot probe %s",
-				line->command.words.items[PG_COMMAND_PLACE_WORD]));
+	struct pg_error *error = pg_attempt_probe(target, line->arena, attempt, &site, &function);
+	line->home = target;
+	if (error && error->reason == PG_WHY_NOT_BOUNDARY && !pg_is_init(target, attempt.address) &&
+	    pg_takes_misaligned(target, attempt.address)) {
+		warn_of_place(line, pg_error_context(error, "the kernel accepts this probe, but "
+							    "enabling it corrupts the code"));
+		line->context = PG_AT_OTHER;
+		return NULL;
+	}
+	if (error)
+		return pg_error_context(error, "cannot probe %s",
+					line->command.words.items[PG_COMMAND_PLACE_WORD]);
 	if (pg_is_init(target, site.address))
 		return pg_error_note(
 			pg_fail(line->arena, PG_WHY_INIT_TEXT,
@@ -112,7 +121,6 @@ static struct pg_error *try_place(struct line *line, struct pg_target *target,
 			"the kernel takes MODULE:SYMBOL there only before the module is loaded");
 	warn_of_place(line, pg_site_bypass(line->arena, &function, site.address));
 	warn_of_place(line, pg_site_caveat(target, line->arena, &site));
-	line->home = target;
 	if (!site.is_entry)
 		line->context = PG_AT_OTHER;
 	return NULL;

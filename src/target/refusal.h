@@ -38,4 +38,7 @@ struct pg_error *pg_function_refusal(struct pg_target *target, struct pg_arena *
 struct pg_error *pg_instruction_refusal(struct pg_target *target, struct pg_arena *arena,
 					uint64_t address);
 
+// Whether the kernel is sure to take a probe at `address`, although no instruction begins there.
+bool pg_takes_misaligned(struct pg_target *target, uint64_t address);
+
 #endif

@@ -24,39 +24,44 @@ static bool is_ftrace_delay_slot(struct pg_target *target, uint64_t address)
 	       pg_code_instruction_at(target, before, &call) && call.has_delay_slot;
 }
 
-// A replacement lies in no function, and is read as a part of the one that it is copied into.
-static const char *replacement_refused_as(struct pg_target *target, uint64_t address,
-					  uint64_t replacement)
+// What the kernel objects to at `address` once `patch`, which is at or before it in its function,
+// has been applied. A replacement can spoil the code after it, as a load-acquire does on arm64.
+static const char *refused_when_patched(struct pg_target *target,
+					const struct pg_table_entry *patch, uint64_t address)
 {
 	const struct pg_function *function = pg_function_around(target, address);
-	if (!function)
+	if (!function || patch->address < function->symbol->address || !patch->replacement_length)
 		return NULL;
-	struct pg_decoder decoder = pg_function_decoder_at(function, replacement);
-	struct pg_step step;
-	return pg_step_decode(target, &decoder, &step) ? step.instruction.refused_as : NULL;
+	struct pg_decoder decoder = pg_function_decoder_at(function, patch->destination);
+	struct pg_step step = {0};
+	decoder.address = patch->address;
+	while (decoder.address <= address) {
+		if (decoder.address == patch->address + patch->replacement_length)
+			decoder.code = pg_image_bytes_at(target->image, decoder.address);
+		if (!pg_step_decode(target, &decoder, &step))
+			return NULL;
+	}
+	return step.instruction.refused_as;
 }
 
 static struct pg_error *alternative_refusal(struct pg_target *target, struct pg_arena *arena,
 					    uint64_t address)
 {
+	bool moves_boundaries = pg_target_rules(target)->alternatives_move_boundaries;
 	struct pg_table_cursor cursor = pg_table_find(target, PG_TABLE_ALTERNATIVES,
 						      below(address, LONGEST_PATCH), address + 1);
 	for (struct pg_table_entry patch; pg_table_next(&cursor, &patch);) {
 		uint64_t offset = address - patch.address;
-		if (offset >= patch.length)
+		if (moves_boundaries && offset >= patch.length)
 			continue;
-		if (offset && pg_target_rules(target)->alternatives_move_boundaries)
+		if (moves_boundaries && offset)
 			return pg_fail(arena, PG_WHY_ALTERNATIVE,
 				       "it is inside code that is rewritten at boot, where "
 				       "instructions may begin elsewhere");
-		const char *refused_as =
-			offset < patch.replacement_length
-				? replacement_refused_as(target, address,
-							 patch.destination + offset)
-				: NULL;
+		const char *refused_as = refused_when_patched(target, &patch, address);
 		if (refused_as)
 			return pg_fail(arena, PG_WHY_ALTERNATIVE,
-				       "on some processors it is replaced at boot by %s",
+				       "on some processors, patching at boot makes it %s",
 				       refused_as);
 	}
 	return NULL;
@@ -83,7 +88,7 @@ static struct pg_error *table_refusal(struct pg_target *target, struct pg_arena 
 	if (rules->cfi_check_length && pg_table_has_any(target, PG_TABLE_CFI_TRAPS, address,
 							address + rules->cfi_check_length + 1))
 		return pg_fail(arena, PG_WHY_CFI, "it is part of a control-flow integrity check");
-	return alternative_refusal(target, arena, address);
+	return NULL;
 }
 
 // A blacklisted pointer with a mode bit makes the kernel refuse a range that is off by that bit.
@@ -109,6 +114,26 @@ struct pg_error *pg_instruction_refusal(struct pg_target *target, struct pg_aren
 		return pg_fail(arena, PG_WHY_INSTRUCTION,
 			       "the kernel counts it with the blacklisted function before it");
 	PG_TRY(table_refusal(target, arena, address));
-	return is_ftrace_delay_slot(target, address) ? NULL
-						     : pg_code_refusal(target, arena, address);
+	if (!is_ftrace_delay_slot(target, address))
+		PG_TRY(pg_code_refusal(target, arena, address));
+	return alternative_refusal(target, arena, address);
+}
+
+bool pg_takes_misaligned(struct pg_target *target, uint64_t address)
+{
+	const struct pg_function *function = pg_function_around(target, address);
+	uint64_t before = below(address, DELAY_SLOT_DISTANCE);
+	if (!pg_target_rules(target)->ignores_alignment || !function)
+		return false;
+	// Near a patched place, the kernel reads other bytes than the file has.
+	uint64_t first = below(before, 2 * (uint64_t)DELAY_SLOT_DISTANCE);
+	uint64_t end = address + DELAY_SLOT_DISTANCE;
+	if (pg_table_has_any(target, PG_TABLE_FTRACE, first, end) ||
+	    pg_table_has_any(target, PG_TABLE_JUMP_LABELS, first, end))
+		return false;
+	struct pg_decoder decoder = pg_function_decoder_at(function, before);
+	struct pg_step previous, step;
+	return pg_step_decode(target, &decoder, &previous) &&
+	       !previous.instruction.has_delay_slot && pg_step_decode(target, &decoder, &step) &&
+	       !step.instruction.refused_as;
 }

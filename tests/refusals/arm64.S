@@ -15,6 +15,17 @@ end patched
 3:	msr daifset, #2
 	add x0, x0, 1
 
+function device_read
+	traced
+	nop
+	nop
+	alternative 3f, 4
+	ldr w0, [x0]		// 8
+	add w0, w0, 1		// 12
+	ret
+end device_read
+3:	ldar w0, [x0]
+
 function landing
 	hint 34			// 0: bti c
 	traced

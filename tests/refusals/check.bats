@@ -132,7 +132,7 @@ setup() {
 		kernel_config_data: .incbin "$file.gz"
 		.ascii "IKCFG_ED"
 	EOF
-	x86_64-linux-gnu-ld -e _stext -Ttext=0xffffffff81000000 "$file.o" -o "$file"
+	ld.lld-16 -e _stext -Ttext=0xffffffff81000000 "$file.o" -o "$file"
 	probegen --vmlinux "$file" --info
 	[[ $output =~ kallsyms-all:\ +no\ \(embedded\ config\) ]]
 	echo CONFIG_KALLSYMS_ALL=y >"$file.config"

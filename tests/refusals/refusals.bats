@@ -9,7 +9,7 @@ setup_file() {
 	for arch in x86_64:x86_64 arm64:aarch64; do
 		clang-16 --target="${arch#*:}-linux-gnu" -c "$BATS_TEST_DIRNAME/${arch%:*}.S" \
 			-o "$BATS_FILE_TMPDIR/object.o"
-		"${arch#*:}-linux-gnu-ld" -Ttext=0xffffffff81000000 -e _stext \
+		ld.lld-16 -Ttext=0xffffffff81000000 -e _stext \
 			"$BATS_FILE_TMPDIR/object.o" -o "$BATS_FILE_TMPDIR/${arch%:*}"
 	done
 }
@@ -96,6 +96,8 @@ setup() {
 		exception-table  p patched+8
 		alternative      p patched+12
 		ok               p patched+16
+		ok               p device_read
+		alternative      p device_read+12
 	EOF
 }
 
@@ -115,7 +117,7 @@ setup() {
 }
 
 @test "a debug-only file still knows the blacklisted sections, and warns of the rest" {
-	x86_64-linux-gnu-objcopy --only-keep-debug "$x86_64" "$BATS_TEST_TMPDIR/debug"
+	objcopy --only-keep-debug "$x86_64" "$BATS_TEST_TMPDIR/debug"
 	expect_verdicts "$BATS_TEST_TMPDIR/debug" <<-'EOF'
 		ok           p patched
 		ok           p untraced

@@ -43,10 +43,10 @@ from_stext() {
 	local config=$BATS_TEST_TMPDIR/config
 	echo CONFIG_KALLSYMS_ALL=y >"$config"
 	on arm64 --config "$config" --definition 'vfs_read jiffies'
-	assert_prints 'p:probe/vfs_read vfs_read+0 jiffies=@jiffies+0:u64'
+	assert_prints 'p:probe/vfs_read vfs_read+0 jiffies=@jiffies+0:x64'
 	echo CONFIG_KALLSYMS_ALL=n >"$config"
 	on arm64 --config "$config" --definition 'vfs_read jiffies'
-	assert_prints "p:probe/vfs_read vfs_read+0 jiffies=@_stext+$(from_stext arm64 jiffies):u64"
+	assert_prints "p:probe/vfs_read vfs_read+0 jiffies=@_stext+$(from_stext arm64 jiffies):x64"
 }
 
 @test "a module's data needs a kernel that is known to have CONFIG_KALLSYMS_ALL" {
