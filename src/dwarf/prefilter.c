@@ -79,18 +79,14 @@ static void use_string_offsets(struct sieve *sieve, struct pg_bytes section)
 	}
 }
 
-static struct pg_patterns no_patterns(const struct pg_debug *debug)
-{
-	return (struct pg_patterns){.telling_pair = debug->big_endian ? 2 : 0};
-}
-
-// An eight-byte offset holds these four bytes too.
+// An eight-byte offset holds these four bytes too. Its low half varies most.
 static void add_offset(const struct pg_debug *debug, struct pg_patterns *patterns, uint64_t offset)
 {
-	uint8_t bytes[PG_PATTERN_SIZE];
+	struct pg_pattern pattern = {.size = sizeof(uint32_t),
+				     .telling_pair = debug->big_endian ? 2 : 0};
 
-	pg_store(bytes, sizeof(bytes), debug->big_endian, offset);
-	pg_patterns_add(patterns, bytes);
+	pg_store(pattern.bytes, pattern.size, debug->big_endian, offset);
+	pg_patterns_add(patterns, pattern);
 }
 
 // The linker stores a string that is the tail of another only once, so any match may be the one.
@@ -115,7 +111,7 @@ static void sift_by_name(struct sieve *sieve, const char *name)
 {
 	struct pg_debug *debug = sieve->debug;
 	struct pg_bytes offsets = pg_elf_section_bytes(debug->elf, ".debug_str_offsets");
-	struct pg_patterns patterns = no_patterns(debug);
+	struct pg_patterns patterns = {0};
 	size_t size = strlen(name) + 1;
 
 	add_string_offsets(debug, &patterns, debug->strings, name, false);
@@ -125,10 +121,12 @@ static void sift_by_name(struct sieve *sieve, const char *name)
 	}
 	// A name no longer than an offset is stored in the entry; so is any name that the string
 	// section lacks.
-	if (size < PG_PATTERN_SIZE)
-		memset(sieve->found, true, debug->units.count);
-	else if (size <= sizeof(uint64_t) || patterns.count == 0)
-		pg_patterns_add(&patterns, name);
+	if (size > 1 && (size <= sizeof(uint64_t) || patterns.count == 0)) {
+		struct pg_pattern start = {.size = (uint8_t)PG_MIN(size, PG_MAX_PATTERN_SIZE)};
+
+		memcpy(start.bytes, name, start.size);
+		pg_patterns_add(&patterns, start);
+	}
 	use_entries(sieve);
 	sift(sieve, &patterns);
 }
@@ -150,23 +148,19 @@ pg_units pg_units_naming(struct pg_debug *debug, const char *name)
 
 bool pg_has_cross_unit_origins(struct pg_debug *debug)
 {
-	static const uint8_t declarations[][2] = {
-		{DW_AT_abstract_origin, DW_FORM_ref_addr},
-		{DW_AT_specification, DW_FORM_ref_addr},
+	static const struct pg_patterns declarations = {
+		.items = {{{DW_AT_abstract_origin, DW_FORM_ref_addr}, 2, 0},
+			  {{DW_AT_specification, DW_FORM_ref_addr}, 2, 0}},
+		.count = 2,
 	};
-	struct pg_bytes section = pg_elf_section_bytes(debug->elf, ".debug_abbrev");
 
-	for (size_t i = 0; section.size && i < ARRAY_SIZE(declarations); i++) {
-		if (memmem(section.data, section.size, declarations[i], sizeof(declarations[i])))
-			return true;
-	}
-	return false;
+	return pg_scan(&declarations, pg_elf_section_bytes(debug->elf, ".debug_abbrev"));
 }
 
 pg_units pg_units_referring(struct pg_debug *debug, struct pg_arena *arena, pg_addresses offsets)
 {
 	struct sieve sieve = new_sieve(debug, arena);
-	struct pg_patterns patterns = no_patterns(debug);
+	struct pg_patterns patterns = {0};
 
 	pg_for_each (offset, &offsets)
 		add_offset(debug, &patterns, *offset);
@@ -180,7 +174,7 @@ pg_units pg_units_with_file(struct pg_debug *debug, struct pg_arena *arena, cons
 	const char *slash = strrchr(path, '/');
 	const char *name = slash ? slash + 1 : path;
 	struct sieve sieve = new_sieve(debug, arena);
-	struct pg_patterns patterns = no_patterns(debug);
+	struct pg_patterns patterns = {0};
 
 	// The table may hold the name with some of its folders before it.
 	add_string_offsets(debug, &patterns, pg_elf_section_bytes(debug->elf, ".debug_line_str"),

@@ -12,6 +12,8 @@ typedef uint64_t words __attribute__((vector_size(32)));
 enum {
 	VECTORS_PER_BLOCK = 4,
 	BLOCK_SIZE = VECTORS_PER_BLOCK * sizeof(pairs),
+	// The processor's own prefetching stops at each page.
+	PREFETCH_DISTANCE = 2048,
 	// Below this a thread costs more than it saves.
 	THREADED_SIZE = 8 << 20,
 	// The scan is bound by memory, which a few threads saturate.
@@ -19,17 +21,18 @@ enum {
 	PARTS_PER_CLAIM = 16,
 };
 
-void pg_patterns_add(struct pg_patterns *patterns, const void *bytes)
+void pg_patterns_add(struct pg_patterns *patterns, struct pg_pattern pattern)
 {
 	if (patterns->count < PG_MAX_PATTERNS)
-		memcpy(patterns->items[patterns->count], bytes, PG_PATTERN_SIZE);
+		patterns->items[patterns->count] = pattern;
 	patterns->count++;
 }
 
 static bool holds_any(const struct pg_patterns *patterns, const uint8_t *data, size_t size)
 {
 	for (size_t i = 0; i < patterns->count; i++) {
-		if (memmem(data, size, patterns->items[i], PG_PATTERN_SIZE))
+		if (size > 0 &&
+		    memmem(data, size, patterns->items[i].bytes, patterns->items[i].size))
 			return true;
 	}
 	return false;
@@ -40,17 +43,19 @@ static bool holds_any(const struct pg_patterns *patterns, const uint8_t *data, s
 __attribute__((always_inline)) static inline bool scan_blocks(const struct pg_patterns *patterns,
 							      struct pg_bytes part)
 {
-	const size_t reach = BLOCK_SIZE + PG_PATTERN_SIZE - 1;
-	uint16_t wanted[PG_MAX_PATTERNS];
-
-	for (size_t i = 0; i < patterns->count; i++)
-		memcpy(&wanted[i], &patterns->items[i][patterns->telling_pair], sizeof(wanted[i]));
+	const size_t reach = BLOCK_SIZE + PG_MAX_PATTERN_SIZE - 1;
 
 	for (; part.size >= reach; part.data += BLOCK_SIZE, part.size -= BLOCK_SIZE) {
-		const uint8_t *block = part.data + patterns->telling_pair;
 		pairs hits = {0};
 
+		__builtin_prefetch(part.data + PREFETCH_DISTANCE);
+		__builtin_prefetch(part.data + PREFETCH_DISTANCE + BLOCK_SIZE / 2);
 		for (size_t i = 0; i < patterns->count; i++) {
+			const struct pg_pattern *pattern = &patterns->items[i];
+			const uint8_t *block = part.data + pattern->telling_pair;
+			uint16_t wanted;
+
+			memcpy(&wanted, pattern->bytes + pattern->telling_pair, sizeof(wanted));
 #pragma GCC unroll 4
 			for (size_t v = 0; v < VECTORS_PER_BLOCK; v++) {
 				pairs even;
@@ -58,7 +63,7 @@ __attribute__((always_inline)) static inline bool scan_blocks(const struct pg_pa
 
 				memcpy(&even, block + v * sizeof(pairs), sizeof(pairs));
 				memcpy(&odd, block + v * sizeof(pairs) + 1, sizeof(pairs));
-				hits |= (pairs)((even == wanted[i]) | (odd == wanted[i]));
+				hits |= (pairs)((even == wanted) | (odd == wanted));
 			}
 		}
 		words any = (words)hits;
@@ -76,7 +81,7 @@ __attribute__((target("avx2"))) static bool scan_with_avx2(const struct pg_patte
 }
 #endif
 
-static bool scan_part(const struct pg_patterns *patterns, struct pg_bytes part)
+bool pg_scan(const struct pg_patterns *patterns, struct pg_bytes part)
 {
 #ifdef __x86_64__
 	if (__builtin_cpu_supports("avx2"))
@@ -100,8 +105,8 @@ static void *claim_and_scan(void *context)
 
 	while ((first = atomic_fetch_add(&scan->next, PARTS_PER_CLAIM)) < scan->count) {
 		for (size_t i = first; i < PG_MIN(first + PARTS_PER_CLAIM, scan->count); i++) {
-			if (!scan->found[i] && scan->parts[i].size >= PG_PATTERN_SIZE)
-				scan->found[i] = scan_part(scan->patterns, scan->parts[i]);
+			if (!scan->found[i])
+				scan->found[i] = pg_scan(scan->patterns, scan->parts[i]);
 		}
 	}
 	return NULL;
