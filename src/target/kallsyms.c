@@ -109,10 +109,16 @@ static bool is_listed(struct pg_target *target, const struct pg_symbol *symbol)
 	       (!symbol->is_absolute && pg_target_has(target, PG_SETTING_KALLSYMS_ALL));
 }
 
+// A module's names are always compared whole.
+static bool strips_suffixes(struct pg_target *target)
+{
+	return !target->image->module_name && pg_target_has(target, PG_SETTING_STRIPS_SUFFIXES);
+}
+
 static bool compares_equal(struct pg_target *target, const char *listed, const char *name)
 {
 	const char *suffix = strstr(listed, PG_LTO_SUFFIX);
-	if (!suffix || !pg_target_has(target, PG_SETTING_STRIPS_SUFFIXES))
+	if (!suffix || !strips_suffixes(target))
 		return pg_equal(listed, name);
 	size_t length = (size_t)(suffix - listed);
 	return strlen(name) == length && memcmp(listed, name, length) == 0;
@@ -157,8 +163,7 @@ static bool is_unspeakable(const char *name)
 static bool may_be_confused(struct pg_target *target, const struct pg_symbol *symbol,
 			    const struct pg_symbol *other)
 {
-	if (!pg_equal(other->name, symbol->name) &&
-	    !pg_target_has(target, PG_SETTING_STRIPS_SUFFIXES))
+	if (!pg_equal(other->name, symbol->name) && !strips_suffixes(target))
 		return false;
 	return target->image->module_name || is_listed(target, other);
 }
@@ -170,7 +175,7 @@ const char *pg_kallsyms_unique_name(struct pg_target *target, struct pg_arena *a
 	if (is_unspeakable(name) || !is_listed(target, symbol))
 		return NULL;
 	// Which suffixes are stripped, and from which side, changed between stable releases.
-	if (name[pg_symbol_stem_length(name)] && pg_target_has(target, PG_SETTING_STRIPS_SUFFIXES))
+	if (name[pg_symbol_stem_length(name)] && strips_suffixes(target))
 		return NULL;
 	pg_symbols relatives = relatives_of(target, arena, name);
 	pg_for_each (other, &relatives)
