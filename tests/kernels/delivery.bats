@@ -43,6 +43,17 @@ setup() {
 	[[ $(section debugfs output) == 1 ]]
 }
 
+@test "an install that a signal interrupts leaves nothing" {
+	use_kernel x86_64
+	seq -f 'e%g=vfs_mkdir' 2000 | "$PROBEGEN" -k "$VMLINUX" --from-file - --format=sh >probes.sh
+	in_guest x86_64 probes.sh >output <<-'SCRIPT'
+		sh /in/probes.sh &
+		until grep -q e10 kprobe_events; do :; done
+		kill $!; wait $!; echo "$? $(wc -l <kprobe_events)"
+	SCRIPT
+	[[ $(<output) == '143 0' ]]
+}
+
 @test "2,000 specs install whole, by the script and by the manual's loop" {
 	use_kernel x86_64
 	"$PROBEGEN" -k "$VMLINUX" -F '!*.* & !_*' | uniq | awk 'NR % 7 == 0' >names
