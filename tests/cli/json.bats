@@ -75,3 +75,8 @@ holds() {
 	json --keep-going -D $'a"\\\e\n é \xff \xc0\x80 \xed\xa0\x80 \xf4\x90\x80\x80 \xe2\x82'
 	holds '.results[0].spec | startswith("a\"\\\u001b\n \u00e9 \ufffd \ufffd")'
 }
+
+@test "the manual lists every reason code" {
+	diff <(sed -n 's/^\tX([A-Z_]*, "\([a-z-]*\)").*/\1/p' "$ROOT/src/base/reason.h" | sort) \
+		<(sed -n '/^| About | Reasons/,/^$/p' "$ROOT/docs/output.md" | grep -o '`[a-z-]*`' | tr -d '`' | sort)
+}
