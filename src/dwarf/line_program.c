@@ -15,6 +15,34 @@ struct machine {
 	PG_VEC(struct sequence) sequences;
 };
 
+bool pg_line_header_read(struct pg_reader *section, struct pg_line_header *ret)
+{
+	struct pg_line_header header = {0};
+	struct pg_line_program *program = &header.program;
+	struct pg_reader *fields = &header.lists;
+	struct pg_reader table =
+		pg_reader_at(pg_read_table(section, &header.offset_size), 0, section->big_endian);
+
+	header.version = (unsigned)pg_read_unsigned(&table, 2);
+	if (header.version >= 5)
+		pg_read_bytes(&table, 2);
+	*fields = pg_reader_at(pg_read_bytes(&table, pg_read_unsigned(&table, header.offset_size)),
+			       0, table.big_endian);
+	program->opcodes = table;
+	program->address_step = (uint8_t)pg_read_unsigned(fields, 1);
+	if (header.version >= 4)
+		pg_read_bytes(fields, 1);
+	program->starts_as_statement = pg_read_unsigned(fields, 1);
+	program->line_base = (int8_t)pg_read_signed(fields, 1);
+	program->line_range = (uint8_t)pg_read_unsigned(fields, 1);
+	program->opcode_base = (uint8_t)pg_read_unsigned(fields, 1);
+	program->operand_counts = pg_read_bytes(fields, program->opcode_base - UINT64_C(1));
+	if (fields->overrun || program->line_range == 0)
+		return false;
+	*ret = header;
+	return true;
+}
+
 static void begin_sequence(struct machine *machine)
 {
 	machine->row = (struct pg_row){

@@ -1,4 +1,4 @@
-// The parts of a line table that its header and its program share.
+// A line table's fixed fields, and running its program.
 #ifndef PG_DWARF_LINE_PROGRAM_H
 #define PG_DWARF_LINE_PROGRAM_H
 
@@ -11,6 +11,16 @@ struct pg_line_program {
 	int8_t line_base;
 	bool starts_as_statement;
 };
+
+struct pg_line_header {
+	struct pg_line_program program;
+	// The folders and files, unparsed.
+	struct pg_reader lists;
+	unsigned version, offset_size;
+};
+
+// Leaves `section` at the next table.
+bool pg_line_header_read(struct pg_reader *section, struct pg_line_header *ret);
 
 pg_rows pg_line_program_run(struct pg_arena *arena, struct pg_line_program program);
 

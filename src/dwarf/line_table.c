@@ -19,59 +19,17 @@ struct pg_line_table {
 	pg_rows rows;
 };
 
-struct header {
-	struct pg_line_program program;
-	// What follows the fixed fields.
-	struct pg_reader lists;
-	unsigned version, offset_size;
-};
-
-static bool read_header(struct pg_unit *unit, struct header *ret)
+static bool read_header(struct pg_unit *unit, struct pg_line_header *ret)
 {
-	struct pg_debug *debug = unit->debug;
-	struct header header = {.offset_size = 4};
-	struct pg_line_program *program = &header.program;
 	uint64_t offset;
 
 	if (!pg_unit_offset(unit, DW_AT_stmt_list, &offset))
 		return false;
 	// A unit of dwz's common file has its table there.
 	Elf *elf = dwarf_getelf(dwarf_cu_getdwarf(unit->cu));
-	struct pg_reader reader =
-		pg_reader_at(pg_elf_section_bytes(elf, ".debug_line"), offset, debug->big_endian);
-	uint64_t length = pg_read_unsigned(&reader, 4);
-	if (length == UINT32_MAX) {
-		header.offset_size = 8;
-		length = pg_read_unsigned(&reader, 8);
-	}
-	reader.rest = pg_read_bytes(&reader, length);
-	header.version = (unsigned)pg_read_unsigned(&reader, 2);
-	if (header.version >= 5)
-		pg_read_bytes(&reader, 2);
-
-	struct pg_reader *fields = &header.lists;
-	*fields =
-		pg_reader_at(pg_read_bytes(&reader, pg_read_unsigned(&reader, header.offset_size)),
-			     0, debug->big_endian);
-	program->opcodes = reader;
-	program->address_step = (uint8_t)pg_read_unsigned(fields, 1);
-	if (header.version >= 4)
-		pg_read_bytes(fields, 1);
-	program->starts_as_statement = pg_read_unsigned(fields, 1);
-	program->line_base = (int8_t)pg_read_signed(fields, 1);
-	program->line_range = (uint8_t)pg_read_unsigned(fields, 1);
-	program->opcode_base = (uint8_t)pg_read_unsigned(fields, 1);
-	program->operand_counts = pg_read_bytes(fields, program->opcode_base - UINT64_C(1));
-	if (fields->overrun || program->line_range == 0)
-		return false;
-	*ret = header;
-	return true;
-}
-
-struct pg_bytes pg_line_table_header(struct pg_unit *unit)
-{
-	struct header header;
-	return read_header(unit, &header) ? header.lists.rest : (struct pg_bytes){0};
+	struct pg_reader reader = pg_reader_at(pg_elf_section_bytes(elf, ".debug_line"), offset,
+					       unit->debug->big_endian);
+	return pg_line_header_read(&reader, ret);
 }
 
 static const char *read_string(struct pg_reader *reader)
@@ -102,7 +60,7 @@ static void read_old_lists(struct pg_arena *arena, struct pg_reader *reader,
 }
 
 struct list_reader {
-	struct header *header;
+	struct pg_line_header *header;
 	struct pg_bytes line_strings, strings;
 };
 
@@ -169,7 +127,7 @@ static files read_list(struct pg_arena *arena, const struct list_reader *list)
 static struct pg_line_table *table_of(struct pg_unit *unit)
 {
 	struct pg_arena *arena = unit->debug->arena;
-	struct header header;
+	struct pg_line_header header;
 
 	if (unit->lines)
 		return unit->lines;

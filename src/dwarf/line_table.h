@@ -13,9 +13,6 @@ struct pg_row {
 
 typedef PG_VEC(struct pg_row) pg_rows;
 
-// The bytes that list the unit's folders and files, unparsed.
-struct pg_bytes pg_line_table_header(struct pg_unit *unit);
-
 // Paths are absolute where the debug info allows, and hold no "." or ".." that can be removed.
 const char *pg_unit_build_folder(struct pg_unit *unit);
 size_t pg_unit_file_count(struct pg_unit *unit);

@@ -1,14 +1,13 @@
 #include "dwarf/prefilter.h"
 
 #include "base/text.h"
-#include "dwarf/line_table.h"
+#include "dwarf/line_program.h"
 #include "dwarf/scan.h"
 
-// The part of some section that belongs to each unit, and whether it had a hit.
+// Which units have had a hit.
 struct sieve {
 	struct pg_debug *debug;
 	struct pg_arena *arena;
-	struct pg_bytes *parts;
 	bool *found;
 };
 
@@ -17,21 +16,10 @@ static struct sieve new_sieve(struct pg_debug *debug, struct pg_arena *arena)
 	struct sieve sieve = {
 		.debug = debug,
 		.arena = arena,
-		.parts = pg_new_array(arena, struct pg_bytes, debug->units.count),
 		.found = pg_new_array(arena, bool, debug->units.count),
 	};
 	memset(sieve.found, debug->cannot_prefilter, debug->units.count);
 	return sieve;
-}
-
-static void sift(struct sieve *sieve, const struct pg_patterns *patterns)
-{
-	size_t count = sieve->debug->units.count;
-
-	if (patterns->count > PG_MAX_PATTERNS)
-		memset(sieve->found, true, count);
-	else if (patterns->count > 0)
-		pg_scan_parts(patterns, sieve->parts, count, sieve->found);
 }
 
 static pg_units units_found(const struct sieve *sieve)
@@ -45,37 +33,71 @@ static pg_units units_found(const struct sieve *sieve)
 	return units;
 }
 
-static void use_entries(struct sieve *sieve)
+static void sift_entries(struct sieve *sieve, const struct pg_patterns *patterns)
 {
 	const struct pg_debug *debug = sieve->debug;
+	struct pg_bytes *parts = pg_new_array(sieve->arena, struct pg_bytes, debug->units.count);
 	size_t end = debug->info.size;
 
 	for (size_t i = debug->units.count; i-- > 0;) {
 		size_t start = (size_t)PG_MIN(debug->units.items[i].offset, end);
-		sieve->parts[i] = (struct pg_bytes){debug->info.data + start, end - start};
+		parts[i] = (struct pg_bytes){debug->info.data + start, end - start};
 		end = start;
+	}
+	pg_scan_parts(patterns, parts, debug->units.count, sieve->found);
+}
+
+// Where the table that a unit names with `attribute` is; for a unit without one, the next unit's.
+static uint64_t table_from(const struct sieve *sieve, unsigned attribute, size_t position)
+{
+	uint64_t offset = UINT64_MAX;
+
+	while (position < sieve->debug->units.count &&
+	       !pg_unit_offset(&sieve->debug->units.items[position], attribute, &offset))
+		position++;
+	return offset;
+}
+
+// Asking a unit costs libdw a parse of its abbreviations. Linkers lay tables out in the order of
+// their units, so a few questions find the owners; where that fails, every unit is asked.
+static void find_owners(struct sieve *sieve, unsigned attribute, uint64_t table)
+{
+	size_t count = sieve->debug->units.count;
+	size_t first = 0;
+
+	for (size_t end = count; first < end;) {
+		size_t middle = first + (end - first) / 2;
+
+		if (table_from(sieve, attribute, middle) < table)
+			first = middle + 1;
+		else
+			end = middle;
+	}
+	bool is_in_order = table_from(sieve, attribute, first) == table;
+	for (size_t i = is_in_order ? first : 0; i < count; i++) {
+		if (table_from(sieve, attribute, i) == table)
+			sieve->found[i] = true;
+		else if (is_in_order)
+			break;
 	}
 }
 
-// DWARF 5 may name a string by its index in a table of offsets, one table to a unit.
-static void use_string_offsets(struct sieve *sieve, struct pg_bytes section)
+// DWARF 5 may name a string by its index in a table of offsets.
+static void sift_string_offsets(struct sieve *sieve, const struct pg_patterns *patterns)
 {
-	struct pg_debug *debug = sieve->debug;
+	const struct pg_debug *debug = sieve->debug;
+	struct pg_bytes section = pg_elf_section_bytes(debug->elf, ".debug_str_offsets");
+	struct pg_reader reader = pg_reader_at(section, 0, debug->big_endian);
 
-	for (size_t i = 0; i < debug->units.count; i++) {
-		struct pg_unit *unit = &debug->units.items[i];
-		// The table's version and padding stand between its length and its base.
-		const uint64_t rest_of_header = 4;
-		uint64_t base;
+	while (reader.rest.size > 0 && patterns->count > 0) {
+		// A version and padding stand before the offsets.
+		const size_t header_size = 4;
+		unsigned offset_size;
+		struct pg_bytes table = pg_read_table(&reader, &offset_size);
 
-		sieve->parts[i] = (struct pg_bytes){0};
-		if (!pg_unit_offset(unit, DW_AT_str_offsets_base, &base))
-			continue;
-		struct pg_reader reader = pg_reader_at(
-			section, base - rest_of_header - unit->offset_size, debug->big_endian);
-		sieve->parts[i] =
-			pg_read_bytes(&reader, pg_read_unsigned(&reader, unit->offset_size));
-		sieve->found[i] |= reader.overrun;
+		if (table.size > header_size && pg_scan(patterns, table))
+			find_owners(sieve, DW_AT_str_offsets_base,
+				    (size_t)(table.data - section.data) + header_size);
 	}
 }
 
@@ -110,15 +132,12 @@ static void add_string_offsets(const struct pg_debug *debug, struct pg_patterns 
 static void sift_by_name(struct sieve *sieve, const char *name)
 {
 	struct pg_debug *debug = sieve->debug;
-	struct pg_bytes offsets = pg_elf_section_bytes(debug->elf, ".debug_str_offsets");
+
 	struct pg_patterns patterns = {0};
 	size_t size = strlen(name) + 1;
 
 	add_string_offsets(debug, &patterns, debug->strings, name, false);
-	if (offsets.size) {
-		use_string_offsets(sieve, offsets);
-		sift(sieve, &patterns);
-	}
+	sift_string_offsets(sieve, &patterns);
 	// A name no longer than an offset is stored in the entry; so is any name that the string
 	// section lacks.
 	if (size > 1 && (size <= sizeof(uint64_t) || patterns.count == 0)) {
@@ -127,8 +146,7 @@ static void sift_by_name(struct sieve *sieve, const char *name)
 		memcpy(start.bytes, name, start.size);
 		pg_patterns_add(&patterns, start);
 	}
-	use_entries(sieve);
-	sift(sieve, &patterns);
+	sift_entries(sieve, &patterns);
 }
 
 pg_units pg_units_naming(struct pg_debug *debug, const char *name)
@@ -164,8 +182,7 @@ pg_units pg_units_referring(struct pg_debug *debug, struct pg_arena *arena, pg_a
 
 	pg_for_each (offset, &offsets)
 		add_offset(debug, &patterns, *offset);
-	use_entries(&sieve);
-	sift(&sieve, &patterns);
+	sift_entries(&sieve, &patterns);
 	return units_found(&sieve);
 }
 
@@ -176,16 +193,22 @@ pg_units pg_units_with_file(struct pg_debug *debug, struct pg_arena *arena, cons
 	struct sieve sieve = new_sieve(debug, arena);
 	struct pg_patterns patterns = {0};
 
+	struct pg_bytes section = pg_elf_section_bytes(debug->elf, ".debug_line");
+	struct pg_reader reader = pg_reader_at(section, 0, debug->big_endian);
+
 	// The table may hold the name with some of its folders before it.
 	add_string_offsets(debug, &patterns, pg_elf_section_bytes(debug->elf, ".debug_line_str"),
 			   name, true);
-	for (size_t i = 0; i < debug->units.count; i++) {
-		struct pg_bytes header = pg_line_table_header(&debug->units.items[i]);
+	while (reader.rest.size > 0 && !debug->cannot_prefilter) {
+		size_t offset = section.size - reader.rest.size;
+		struct pg_line_header header;
 
-		sieve.parts[i] = header;
-		sieve.found[i] |=
-			header.size && memmem(header.data, header.size, name, strlen(name) + 1);
+		if (!pg_line_header_read(&reader, &header) || header.lists.rest.size == 0)
+			continue;
+		struct pg_bytes lists = header.lists.rest;
+		if (pg_scan(&patterns, lists) ||
+		    memmem(lists.data, lists.size, name, strlen(name) + 1))
+			find_owners(&sieve, DW_AT_stmt_list, offset);
 	}
-	sift(&sieve, &patterns);
 	return units_found(&sieve);
 }

@@ -83,6 +83,8 @@ __attribute__((target("avx2"))) static bool scan_with_avx2(const struct pg_patte
 
 bool pg_scan(const struct pg_patterns *patterns, struct pg_bytes part)
 {
+	if (patterns->count == 0 || patterns->count > PG_MAX_PATTERNS)
+		return patterns->count > 0;
 #ifdef __x86_64__
 	if (__builtin_cpu_supports("avx2"))
 		return scan_with_avx2(patterns, part);

@@ -19,7 +19,7 @@ struct pg_pattern {
 
 struct pg_patterns {
 	struct pg_pattern items[PG_MAX_PATTERNS];
-	// May pass PG_MAX_PATTERNS; such a set is too large to scan for.
+	// May pass PG_MAX_PATTERNS; such a set is too large to scan for, and matches anything.
 	size_t count;
 };
 

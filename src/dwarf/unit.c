@@ -87,6 +87,14 @@ bool pg_unit_address(struct pg_unit *unit, uint64_t index, uint64_t *ret)
 	return !reader.overrun;
 }
 
+struct pg_bytes pg_read_table(struct pg_reader *section, unsigned *ret_offset_size)
+{
+	uint64_t length = pg_read_unsigned(section, 4);
+
+	*ret_offset_size = length == UINT32_MAX ? 8 : 4;
+	return pg_read_bytes(section, length == UINT32_MAX ? pg_read_unsigned(section, 8) : length);
+}
+
 struct unit_range {
 	uint64_t start, end;
 	struct pg_unit *unit;

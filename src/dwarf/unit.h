@@ -66,6 +66,8 @@ struct pg_unit *pg_unit_at(struct pg_debug *debug, uint64_t address);
 bool pg_unit_address(struct pg_unit *unit, uint64_t index, uint64_t *ret);
 // An attribute of the skeleton that is an offset into some section.
 bool pg_unit_offset(struct pg_unit *unit, unsigned name, uint64_t *ret);
+// What follows the length that a table of a DWARF section begins with.
+struct pg_bytes pg_read_table(struct pg_reader *section, unsigned *ret_offset_size);
 PG_PRINTF(2, 3) void pg_debug_note_damage(struct pg_debug *debug, const char *format, ...);
 
 #endif

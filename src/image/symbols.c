@@ -291,3 +291,15 @@ pg_symbols pg_symbols_with_stem(struct pg_image *image, struct pg_arena *arena, 
 	pg_sort(&found, compare_positions);
 	return found;
 }
+
+void pg_symbols_offer(struct pg_image *image, bool is_code, struct pg_suggestion *suggestion)
+{
+	const struct pg_symbol_source *source = &table_of(image)->source;
+	struct pg_symbol symbol;
+
+	for (uint32_t i = 1; i < source->elf.count; i++) {
+		if (pg_symbol_source_read(source, i, &symbol) && symbol.is_code == is_code)
+			pg_suggestion_offer(suggestion, symbol.name,
+					    pg_symbol_stem_length(symbol.name));
+	}
+}

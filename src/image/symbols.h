@@ -3,6 +3,7 @@
 #ifndef PG_IMAGE_SYMBOLS_H
 #define PG_IMAGE_SYMBOLS_H
 
+#include "base/suggest.h"
 #include "image/image.h"
 
 struct pg_symbol {
@@ -48,6 +49,9 @@ const struct pg_symbol *pg_symbol_named(struct pg_image *image, const char *name
 size_t pg_symbol_count_named(struct pg_image *image, const char *name);
 // The symbols called `stem` or `stem.ANYTHING`, by address.
 pg_symbols pg_symbols_with_stem(struct pg_image *image, struct pg_arena *arena, const char *stem);
+
+// Offers the name in the source of each symbol of code, or of each of data.
+void pg_symbols_offer(struct pg_image *image, bool is_code, struct pg_suggestion *suggestion);
 
 // How much of `name` is the name in the source: 3 for "foo.isra.0".
 size_t pg_symbol_stem_length(const char *name);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "resolve/argument_names.h"
+#include "target/site.h"
 
 struct event {
 	// NULL while the name is only reserved.
@@ -166,7 +167,8 @@ static struct pg_error *name_probe(struct namer *namer, struct pg_probe *probe,
 	}
 	if (namer->spec->event)
 		PG_TRY(check_joining(namer, definition, signature));
-	return pg_definition_check(job->arena, &job->target->dialect, definition);
+	PG_TRY(pg_definition_check(job->arena, &job->target->dialect, definition));
+	return pg_target_check_definition(job->target, job->arena, definition);
 }
 
 static void record(const struct namer *namer, const struct pg_definition *definition,

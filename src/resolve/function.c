@@ -158,14 +158,9 @@ struct pg_function pg_function_find(struct pg_job *job, const char *name, const 
 
 static struct pg_suggestion suggest_function(struct pg_job *job, const char *name)
 {
-	struct pg_symbol_run symbols = pg_symbols_all(job->image);
 	struct pg_suggestion suggestion = {.typed = name};
 
-	pg_for_each (symbol, &symbols) {
-		if (symbol->is_code)
-			pg_suggestion_offer(&suggestion, symbol->name,
-					    pg_symbol_stem_length(symbol->name));
-	}
+	pg_symbols_offer(job->image, true, &suggestion);
 	if (!job->debug || (suggestion.best && suggestion.distance == 1))
 		return suggestion;
 

@@ -230,15 +230,8 @@ void pg_suggest_variable(struct pg_view *view, const char *name, struct pg_error
 		pg_suggestion_offer(&suggestion, variable->name, strlen(variable->name));
 	pg_for_each (variable, &view->declared)
 		pg_suggestion_offer(&suggestion, variable->name, strlen(variable->name));
-	if (!suggestion.best) {
-		struct pg_symbol_run symbols = pg_symbols_all(view->job->image);
-
-		pg_for_each (symbol, &symbols) {
-			if (!symbol->is_code)
-				pg_suggestion_offer(&suggestion, symbol->name,
-						    strlen(symbol->name));
-		}
-	}
+	if (!suggestion.best)
+		pg_symbols_offer(view->job->image, false, &suggestion);
 	if (suggestion.best)
 		pg_error_suggest(error, &suggestion);
 	else
