@@ -49,15 +49,20 @@ static enum outcome decode_deflate(struct pg_bytes input, struct output *output)
 
 static enum outcome decode_xz(struct pg_bytes input, struct output *output)
 {
-	uint64_t memory_limit = largest_output;
-	size_t consumed = 0;
-	lzma_ret status =
-		lzma_stream_buffer_decode(&memory_limit, 0, NULL, input.data, &consumed, input.size,
-					  output->data, &output->size, output->capacity);
+	lzma_stream stream = {.next_in = input.data,
+			      .avail_in = input.size,
+			      .next_out = output->data,
+			      .avail_out = output->capacity};
 
-	if (status == LZMA_OK)
+	// lzma_stream_buffer_decode() reports truncated input as a lack of room.
+	if (lzma_stream_decoder(&stream, largest_output, 0) != LZMA_OK)
+		pg_out_of_memory();
+	lzma_ret status = lzma_code(&stream, LZMA_FINISH);
+	lzma_end(&stream);
+	output->size = (size_t)stream.total_out;
+	if (status == LZMA_STREAM_END)
 		return COMPLETE;
-	return status == LZMA_BUF_ERROR ? NEEDS_ROOM : DAMAGED;
+	return stream.avail_out == 0 ? NEEDS_ROOM : DAMAGED;
 }
 
 static enum outcome decode_zstd(struct pg_bytes input, struct output *output)
