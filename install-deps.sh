@@ -2,9 +2,10 @@
 # Installs the Debian packages that one kind of work needs, with sudo unless run as root.
 set -eu
 
-build="gcc libc6-dev make pkg-config libdw-dev libelf-dev libzstd-dev libzydis-dev libjson-c-dev"
+build="gcc libc6-dev make pkg-config libdw-dev libelf-dev liblzma-dev libzstd-dev zlib1g-dev
+	libzydis-dev libjson-c-dev"
 test="$build bats libcmocka-dev python3 python3-jsonschema jq binutils-multiarch elfutils dwz
-	clang-16 lld-16 xz-utils zstd busybox parallel zsh man-db git"
+	clang-16 lld-16 llvm-16 rustc xz-utils zstd busybox parallel zsh man-db git"
 kernels="$test linux-source-6.1 cpio gdb-multiarch qemu-system-arm qemu-system-mips qemu-system-misc qemu-system-ppc
 	qemu-system-x86"
 ci="$kernels clang-format clang-tidy shellcheck flake8 mypy dpkg-dev musl"
