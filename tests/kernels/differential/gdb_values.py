@@ -101,8 +101,8 @@ def judge(machine: Machine, place: Place, expression: str,
     if value is None:
         return (Verdict.ONLY_OURS if arguments else Verdict.NEITHER), ""
     if not arguments:
-        if slot := unwritten_slot(machine, place, variable):
-            return Verdict.UNWRITTEN_SLOT, slot
+        if unwritten_slot(machine, place, variable):
+            return Verdict.UNWRITTEN_SLOT, ""
         return Verdict.REFUSED, place.refusals.get(expression, "not-listed")
     if agrees(machine, arguments, value):
         return Verdict.SAME, ""

@@ -53,7 +53,7 @@ def main() -> int:
             everything += findings
             print_summary(name, findings)
             for finding in findings:
-                if finding.verdict in listed:
+                if finding.verdict in listed and finding.detail:
                     print(f"# {finding.verdict.name.lower()}: {describe(finding)}", flush=True)
             pairs = compared(findings)
             complaints[f"no value differs from gdb's on {name}"] = "\n".join(
