@@ -19,7 +19,7 @@ lint: $(LINTERS)
 lint-format:
 	@echo $(C_FILES) | xargs -r clang-format --dry-run --Werror
 
-lint-tidy:
+lint-tidy: $(BUILD)/src/cli/installer.inc
 	@printf '%s\n' $(TIDY_FILES) | xargs -r -P $(or $(JOBS),$$(nproc)) -I{} clang-tidy --quiet {} -- \
 		-fno-caret-diagnostics -std=gnu11 -Itests $(PG_CPPFLAGS)
 

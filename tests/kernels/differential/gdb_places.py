@@ -3,6 +3,7 @@
 import bisect
 import random
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -40,7 +41,7 @@ class Place:
                 and record["position"].get("function") == self.function)
 
     def take(self, result: Record) -> None:
-        for probe in list(filter(self.is_at, result["probes"]))[:1]:
+        for probe in filter(self.is_at, result["probes"]):
             for argument in probe["arguments"]:
                 self.fetches.setdefault(argument["expression"], []).append(argument)
         for omission in filter(self.is_at, result["skipped"]):
@@ -161,7 +162,10 @@ def choose_places(kernel: Kernel, executed: list[int], count: int, seed: int) ->
     places: list[Place] = []
     wanted: list[tuple[Place, str]] = []
     for (point, kind), result in zip(kind_of.items(), results.values()):
-        probes = [probe for probe in result["probes"] if address_of(probe) in runs]
+        # Where two copies have their probes at one address, gdb knows only one of them.
+        sharers = Counter(map(address_of, result["probes"]))
+        probes = [probe for probe in result["probes"]
+                  if address_of(probe) in runs and sharers[address_of(probe)] == 1]
         if not probes:
             continue
         probe = draw.choice(probes)

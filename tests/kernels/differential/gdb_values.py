@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
 import gdb
 
@@ -66,6 +67,23 @@ def agrees(machine: Machine, arguments: list[Record], value: gdb.Value) -> bool:
     return ours == theirs
 
 
+def location_list(variable: str) -> str:
+    return gdb.execute(f"info address {variable}", to_string=True)
+
+
+def lists_of_outer_frames() -> Iterator[str]:
+    """An implicit pointer stands for a variable of a function that this one is inlined into."""
+    inner = frame = gdb.selected_frame()
+    while frame.type() == gdb.INLINE_FRAME:
+        frame = frame.older()
+        frame.select()
+        block = frame.block()
+        while block:
+            yield from (location_list(symbol.name) for symbol in block if symbol.needs_frame)
+            block = None if block.function else block.superblock
+    inner.select()
+
+
 def earlier_view(machine: Machine, place: Place, variable: str, fetch: str) -> str | None:
     """The entry of the location list that ends at this very address and names our source.
 
@@ -78,9 +96,11 @@ def earlier_view(machine: Machine, place: Place, variable: str, fetch: str) -> s
         name = machine.register_names.get(register[1], register[1])
         source = rf"\${name}\b" + ("|frame base|fbreg" if "(" in fetch else "")
     else:
-        source = "constant|DW_OP_(lit|const|addr)"
-    listing = gdb.execute(f"info address {variable}", to_string=True)
-    entries = re.findall(r"Range \w+-(\w+): (.*?)(?=Range |Base address|\Z)", listing, re.DOTALL)
+        source = "constant|DW_OP_(lit|const|addr|implicit_value)"
+    listing = location_list(variable)
+    if "implicit_pointer" in listing:
+        listing += "".join(lists_of_outer_frames())
+    entries = re.findall(r"(?s)Range \w+-(\w+): (.*?)(?=Range |Base address|Symbol |\Z)", listing)
     return next((" ".join(text.split()) for end, text in entries
                  if int(end, 16) == place.address and re.search(source, text)), None)
 

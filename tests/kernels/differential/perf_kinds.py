@@ -14,14 +14,19 @@ class Kind(Enum):
     BOTH_FAIL = "both fail"
     PERF_FAILS = "only perf fails"
     REFUSED = "the kernel refuses a line of perf's"
-    PATCH_AREA = "perf probes an arm64 entry after the patch area"
+    PART_CLONE = "perf also probes a .part clone"
+    NO_STATEMENT = "perf probes a line on which no statement of the function begins"
+    LATER_ADDRESS = "perf probes a line at a later instruction"
     EXTRA_PLACE = "probegen finds a place that perf does not"
-    PLACE_NAME = "another name for the same address"
     LINE_ORDER = "lines in another order"
     EVENT_NAME = "events numbered differently"
     ARGUMENT_ORDER = "arguments in another order"
     EXTRA_ARGUMENT = "probegen reads a value that perf leaves out"
     HALVES = "perf reads half of a 64-bit value"
+    FIRST_OPERATION = "perf runs only the first operation of a location"
+    AGGREGATE = "perf reads the first bytes of a struct or array"
+    VOID_RETURN = "perf reads the return value of a void function"
+    NARROW_RETURN = "perf reads a whole register for a narrow return value"
     UNKNOWN = "UNKNOWN"
 
 
@@ -33,6 +38,7 @@ class Line:
     text: str
     event: str
     place: str
+    symbol: str
     address: int
     arguments: dict[str, str]
     is_refused: bool
@@ -42,8 +48,8 @@ class Line:
         event, place, *words = text.split()
         symbol, _, offset = place.partition("+")
         address = kernel.addresses.get(symbol, 0) + int(offset) if offset else int(place, 16)
-        arguments = {word.partition("=")[0]: word.rpartition("=")[2] for word in words}
-        return Line(text, event, place, address, arguments, is_refused)
+        arguments = {re.split("[=:]", word)[0]: word.rpartition("=")[2] for word in words}
+        return Line(text, event, place, symbol, address, arguments, is_refused)
 
 
 @dataclass
@@ -67,7 +73,7 @@ class Comparison:
     def line_differences(self) -> Differences:
         unmatched, order = list(self.ours), []
         for theirs in self.perfs:
-            ours = self.counterpart(theirs, unmatched)
+            ours = next((line for line in unmatched if line.address == theirs.address), None)
             if ours:
                 unmatched.remove(ours)
                 order.append(self.ours.index(ours))
@@ -82,28 +88,29 @@ class Comparison:
         if order != sorted(order):
             yield Kind.LINE_ORDER, ""
 
-    def counterpart(self, theirs: Line, candidates: list[Line]) -> Line | None:
-        addresses = [theirs.address]
-        if self.kernel.name.startswith("arm64") and theirs.place.endswith("+8"):
-            addresses.append(theirs.address - 8)
-        return next((line for address in addresses for line in candidates
-                     if line.address == address), None)
-
     def reason_at(self, address: int, expression: str | None = None) -> str | None:
         return next((omission["reason"] for omission in self.result["skipped"]
                      if address_of(omission) == address
                      and omission.get("expression") == expression), None)
 
     def missing_place(self, theirs: Line) -> tuple[Kind, str]:
-        errors = [error["message"] for error in self.result["errors"]]
-        return Kind.UNKNOWN, (f"only perf has {theirs.text} ({self.reason_at(theirs.address)}; "
-                              f"{errors or [line.place for line in self.ours[:6]]})")
+        errors = self.result["errors"]
+        if errors and "returns void" in errors[0]["message"]:
+            return Kind.VOID_RETURN, theirs.text
+        if errors and errors[0]["reason"] == "no-line":
+            return Kind.NO_STATEMENT, theirs.text
+        if self.ours and re.search(r"\.part\.\d+.*\+[08]$", theirs.place):
+            return Kind.PART_CLONE, theirs.text
+        if re.match(r"\w+:\d", self.result["spec"]) and any(
+                line.symbol == theirs.symbol and line.address < theirs.address
+                for line in self.ours):
+            return Kind.LATER_ADDRESS, f"{theirs.place} for {[line.place for line in self.ours]}"
+        return Kind.UNKNOWN, (f"only perf has {theirs.text}: "
+                              f"{self.reason_at(theirs.address) or errors or 'no reason given'}")
 
     def pair_differences(self, ours: Line, theirs: Line) -> Differences:
-        if ours.address != theirs.address:
-            yield Kind.PATCH_AREA, ""
-        elif ours.place != theirs.place:
-            yield Kind.PLACE_NAME, f"{ours.place} for {theirs.place}"
+        if ours.place != theirs.place:
+            yield Kind.UNKNOWN, f"{ours.place} for {theirs.place}"
         if ours.event != theirs.event:
             is_numbered = len({re.sub(r"(_\d+)?(__return)?(_\d+)?$", "", line.event)
                                for line in (ours, theirs)}) == 1
@@ -125,4 +132,12 @@ class Comparison:
         detail = f"{name} at {ours.place}: {mine} for perf's {fetch}"
         if f"{name}_lo" in ours.arguments and re.fullmatch(r"%\w+:[sx]64", fetch):
             return Kind.HALVES, detail
+        if fetch == "$retval" and mine and re.fullmatch(r"\$retval:[sx](8|16|32)", mine):
+            return Kind.NARROW_RETURN, detail
+        if mine == "not-scalar":
+            return Kind.AGGREGATE, detail
+        # A location that starts with a register and an offset becomes a load, whatever follows.
+        if (load := re.match(r"[+-]\d+\(%\w+\)", fetch)) and mine and (
+                mine == "needs-arithmetic" or f"({load[0]})" in mine):
+            return Kind.FIRST_OPERATION, detail
         return Kind.UNKNOWN, detail
