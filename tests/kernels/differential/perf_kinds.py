@@ -24,6 +24,7 @@ class Kind(Enum):
     EXTRA_ARGUMENT = "probegen reads a value that perf leaves out"
     HALVES = "perf reads half of a 64-bit value"
     FIRST_OPERATION = "perf runs only the first operation of a location"
+    FOREIGN_PARAMETER = "perf adds the parameters of a function inlined at the same address"
     AGGREGATE = "perf reads the first bytes of a struct or array"
     VOID_RETURN = "perf reads the return value of a void function"
     NARROW_RETURN = "perf reads a whole register for a narrow return value"
@@ -134,6 +135,10 @@ class Comparison:
             return Kind.HALVES, detail
         if fetch == "$retval" and mine and re.fullmatch(r"\$retval:[sx](8|16|32)", mine):
             return Kind.NARROW_RETURN, detail
+        function, _, arguments = self.result["spec"].partition(" ")
+        if arguments == "$params" and not mine and any(
+                line.symbol == function and name not in line.arguments for line in self.perfs):
+            return Kind.FOREIGN_PARAMETER, detail
         if mine == "not-scalar":
             return Kind.AGGREGATE, detail
         # A location that starts with a register and an offset becomes a load, whatever follows.
