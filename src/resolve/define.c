@@ -122,6 +122,14 @@ static bool uses_argument_words(const struct pg_spec *spec)
 	return false;
 }
 
+// A loaded module refuses its init code, so only a spec that names it may have a line there.
+static struct pg_error *refuse_matched_init(struct pg_job *job, const struct pg_site *site)
+{
+	struct pg_error *caveat = pg_site_caveat(job->target, job->arena, site);
+
+	return caveat && caveat->reason == PG_WHY_INIT_TEXT ? caveat : NULL;
+}
+
 static struct pg_error *add_probes(struct definer *definer, const pg_spots *spots)
 {
 	struct pg_job *job = &definer->job;
@@ -132,6 +140,8 @@ static struct pg_error *add_probes(struct definer *definer, const pg_spots *spot
 		struct pg_placement placement;
 		struct pg_error *refusal = pg_place_spot(job, spot, needs_entry, &placement);
 
+		if (!refusal && point->function_is_glob)
+			refusal = refuse_matched_init(job, &placement.site);
 		if (!refusal)
 			add_probe(definer, spot, &placement);
 		else

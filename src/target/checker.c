@@ -114,11 +114,6 @@ static struct pg_error *try_place(struct line *line, struct pg_target *target,
 	if (error)
 		return pg_error_context(error, "cannot probe %s",
 					line->command.words.items[PG_COMMAND_PLACE_WORD]);
-	if (pg_is_init(target, site.address))
-		return pg_error_note(
-			pg_fail(line->arena, PG_WHY_INIT_TEXT,
-				"it is in __init code, which is freed once the module has loaded"),
-			"the kernel takes MODULE:SYMBOL there only before the module is loaded");
 	warn_of_place(line, pg_site_bypass(line->arena, &function, site.address));
 	warn_of_place(line, pg_site_caveat(target, line->arena, &site));
 	if (!site.is_entry)

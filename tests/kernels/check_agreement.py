@@ -30,11 +30,17 @@ def ask_kernel(kernel: Kernel, lines: list[str]) -> list[bool]:
     return [verdict == "accepted" for verdict in verdicts]
 
 
+def refusal_of(result: probegen.Record) -> probegen.Record | None:
+    # The guest has loaded the module, so what is taken only before that counts as refused.
+    too_late = [warning for warning in result["warnings"] if warning["reason"] == "init-text"]
+    return next(iter(result["errors"] + too_late), None)
+
+
 def ask_probegen(kernel: Kernel, lines: list[str]) -> list[probegen.Record | None]:
     """For each line, why it is refused; None if it is accepted."""
     done = probegen.run(kernel, "--module", str(kernel.folder / f"debug/{MODULE}.ko"),
                         "--format=json", "--quiet", "--check=-", stdin="\n".join(lines))
-    return [next(iter(result["errors"]), None) for result in json.loads(done.stdout)["results"]]
+    return [refusal_of(result) for result in json.loads(done.stdout)["results"]]
 
 
 def compare(kernel: Kernel, options: argparse.Namespace) -> bool:

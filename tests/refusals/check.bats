@@ -58,7 +58,7 @@ setup() {
 		ok            p sample_open
 		no-symbol     p sample_fs:vfs_read
 		not-text      p sample_fs:sample_open+100000
-		init-text     p sample_fs:init_module
+		ok+init-text  p sample_fs:init_module
 	EOF
 }
 
