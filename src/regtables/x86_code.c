@@ -106,14 +106,17 @@ static enum pg_flow flow_of(const struct decoded *decoded)
 	}
 }
 
-static void find_target(const struct decoded *decoded, struct pg_instruction *ret)
+static void find_target(const struct decoded *decoded, const uint8_t *code,
+			struct pg_instruction *ret)
 {
 	const struct ZydisDecodedInstructionRawImm_ *field = &decoded->instruction.raw.imm[0];
 
 	if (!field->is_relative)
 		return;
+	// Zydis 4.0 reads the field in the host's byte order.
+	uint64_t distance = pg_load(code + field->offset, field->size / 8, false);
 	ret->has_target = true;
-	ret->target = ret->address + ret->length + (uint64_t)field->value.s;
+	ret->target = ret->address + ret->length + (uint64_t)pg_sign_extend(distance, field->size);
 	ret->relocation_offset = (int8_t)field->offset;
 }
 
@@ -192,7 +195,7 @@ static bool decode(struct pg_decoder *decoder, struct pg_instruction *ret)
 	ret->is_entry_padding = is_padding(&decoded);
 	ret->refused_as =
 		prefix ? "an instruction that a hypervisor emulates" : refusal(&decoded, ret->flow);
-	find_target(&decoded, ret);
+	find_target(&decoded, decoder->code.data + prefix, ret);
 	if (!ret->is_entry_padding)
 		find_registers(&decoded, ret);
 	return true;
