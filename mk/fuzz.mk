@@ -1,0 +1,22 @@
+# make fuzz [FUZZ_SECONDS=N] [FUZZERS='spec image']: libFuzzer under ASan and UBSan.
+FUZZ_SECONDS ?= 60
+FUZZERS ?= $(patsubst tests/fuzz/%_fuzzer.c,%,$(sort $(wildcard tests/fuzz/*_fuzzer.c)))
+FUZZ_CC ?= clang-14
+FUZZ_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined,fuzzer-no-link \
+	-fno-sanitize-recover=all
+
+.PHONY: fuzz run-fuzzers
+fuzz:
+	@$(MAKE) --no-print-directory run-fuzzers BUILD=$(BUILD)/fuzz CC=$(FUZZ_CC) \
+		CFLAGS='$(FUZZ_CFLAGS)'
+
+run-fuzzers: $(FUZZERS:%=$(BUILD)/%_fuzzer)
+	@status=0; for fuzzer in $^; do tests/fuzz/run $$fuzzer $(FUZZ_SECONDS) || status=1; done; \
+		exit $$status
+
+FUZZ_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/fuzz/*.c))
+.SECONDARY: $(FUZZ_OBJECTS)
+$(BUILD)/%_fuzzer: $(BUILD)/tests/fuzz/%_fuzzer.o $(BUILD)/tests/fuzz/fuzz.o $(BUILD)/libprobegen.a
+	$(CC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIB_LIBS)
+
+-include $(FUZZ_OBJECTS:.o=.d)
