@@ -31,7 +31,7 @@ check-structure: $(BUILD)/libprobegen.a
 kernels:
 	@printf '%s\n' $(KERNELS) | xargs -n 1 -P 2 tests/kernels/tools/get-kernel >/dev/null
 
-check-kernels: all kernels
+check-kernels: all kernels $(BUILD)/tests/unit/search_test
 	@KERNELS='$(KERNELS)' $(RUN_TESTS) $(KERNEL_TESTS)
 
 check-gdb: KERNELS = arm arm64 x86_64 s390x arm64-clang arm-thumb2
