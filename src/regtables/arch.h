@@ -56,8 +56,6 @@ struct pg_arch {
 	// r_info is a 32-bit symbol index in the file's byte order and then four single bytes, of
 	// which the last is the type and the two before it are further types.
 	bool has_split_relocation_info;
-	// Tools may widen a 32-bit address with its sign: only the low word counts.
-	bool sign_extends_addresses;
 	// Symbols that begin with '$' only mark where code or data starts.
 	bool has_mapping_symbols;
 	// Symbols that begin with one of these belong to a hypervisor or boot stub, or are the

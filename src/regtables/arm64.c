@@ -71,7 +71,8 @@ static const struct pg_relocation relocations[] = {
 };
 
 static const char *const foreign_prefixes[] = {
-	"__kvm_nvhe_", "__efistub_", "__pi_", "__AArch64ADRPThunk_", "__AArch64AbsLongThunk_",
+	"__kvm_nvhe_", "__efistub_",	      "__pi_$",
+	"__pi_.L",     "__AArch64ADRPThunk_", "__AArch64AbsLongThunk_",
 	NULL};
 
 static const struct pg_arch arm64 = {

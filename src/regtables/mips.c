@@ -80,9 +80,7 @@ static const struct pg_relocation relocations[] = {
 	.link_register = 31, .program_counter = "c0_epc", .instruction_alignment = 4,             \
 	PG_RELOCATIONS(relocations)
 
-#define MIPS_32                                                                         \
-	MIPS, .name = "mips", .word_size = 4, .convention = &o32, .kernel = &kernel_32, \
-	      .sign_extends_addresses = true
+#define MIPS_32 MIPS, .name = "mips", .word_size = 4, .convention = &o32, .kernel = &kernel_32
 
 static const struct pg_arch mips32 = {MIPS_32, .instructions = &pg_mips_instructions};
 static const struct pg_arch mips32_r6 = {MIPS_32, .instructions = &pg_mips_r6_instructions};

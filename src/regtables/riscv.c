@@ -99,7 +99,7 @@ static const struct pg_relocation relocations[] = {
 	{61, PG_RELOCATE_SUBTRACT, PG_RELOCATION_ULEB}, // R_RISCV_SUB_ULEB128
 };
 
-static const char *const foreign_prefixes[] = {"__efistub_", "__pi_", NULL};
+static const char *const foreign_prefixes[] = {"__efistub_", "__pi_$", "__pi_.L", NULL};
 
 #define RISCV                                                                                      \
 	.elf_machine = EM_RISCV, PG_REGISTER_NAMES(registers), .other_registers = other_registers, \
