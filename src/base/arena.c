@@ -1,5 +1,6 @@
 #include "base/arena.h"
 
+#include <errno.h>
 #include <setjmp.h>
 #include <stdalign.h>
 #include <stdint.h>
@@ -46,6 +47,7 @@ bool pg_guard(void (*work)(void *), void *context)
 		return false;
 	}
 	innermost_guard = &guard;
+	errno = 0;
 	work(context);
 	innermost_guard = outer;
 	return true;
@@ -54,6 +56,12 @@ bool pg_guard(void (*work)(void *), void *context)
 void pg_out_of_memory(void)
 {
 	longjmp(*innermost_guard, 1);
+}
+
+void pg_suspect_memory(void)
+{
+	if (errno == ENOMEM)
+		pg_out_of_memory();
 }
 
 static char *add_block(struct pg_arena *arena, size_t size)

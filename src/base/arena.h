@@ -31,5 +31,7 @@ void pg_arena_clear(struct pg_arena *arena);
 // Runs `work(context)`. False if it was abandoned for lack of memory.
 bool pg_guard(void (*work)(void *), void *context);
 __attribute__((noreturn)) void pg_out_of_memory(void);
+// After a call into another library has failed: unwinds if errno says that memory ran out.
+void pg_suspect_memory(void);
 
 #endif

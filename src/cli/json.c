@@ -1,5 +1,6 @@
 // --format=json: the library's records, as they are. Each result is written as it comes, on a line
 // of its own, so that a large batch is never held as a tree.
+#include <errno.h>
 #include <json.h>
 #include <stdlib.h>
 
@@ -77,15 +78,22 @@ static struct json_object *to_json(const struct probegen_record *record)
 	return parent;
 }
 
+// NULL if memory may have run out: json-c then leaves parts out, and only errno tells.
+static const char *serialize(struct json_object *value)
+{
+	errno = 0;
+	const char *text = json_object_to_json_string_ext(
+		value, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+	return errno == ENOMEM ? NULL : text;
+}
+
 // Also frees `value`.
 static void print_json(FILE *stream, struct json_object *value)
 {
-	const char *text = json_object_to_json_string_ext(
-		value, JSON_C_TO_STRING_PLAIN | JSON_C_TO_STRING_NOSLASHESCAPE);
+	const char *text = serialize(value);
 
-	if (!text)
-		out_of_memory();
-	fputs(text, stream);
+	// A malloc() that succeeds may set errno too, but then a second try needs no more room.
+	fputs(text ? text : checked((void *)serialize(value)), stream);
 	json_object_put(value);
 }
 

@@ -13,10 +13,12 @@ static void end_dwarf(void *dwarf)
 static struct pg_error *begin_dwarf(struct pg_image *image, Elf *elf, Dwarf **ret)
 {
 	Dwarf *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-	if (!dwarf)
+	if (!dwarf) {
+		pg_suspect_memory();
 		return pg_fail(image->arena, PG_WHY_BAD_FILE,
 			       "cannot read the debug info of %s: %s", image->debug_path,
 			       dwarf_errmsg(-1));
+	}
 	pg_arena_defer(image->arena, end_dwarf, dwarf);
 	// libdw's own handler exits.
 	dwarf_new_oom_handler(dwarf, pg_out_of_memory);
@@ -98,6 +100,7 @@ void pg_debug_note_damage(struct pg_debug *debug, const char *format, ...)
 
 	if (debug->damage)
 		return;
+	pg_suspect_memory();
 	va_start(arguments, format);
 	debug->damage = pg_vformat(debug->arena, format, arguments);
 	va_end(arguments);

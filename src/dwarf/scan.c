@@ -18,6 +18,8 @@ enum {
 	THREADED_SIZE = 8 << 20,
 	// The scan is bound by memory, which a few threads saturate.
 	HELPER_THREADS = 3,
+	// The default of 8 MiB each would count against a limit on the process's memory.
+	HELPER_STACK_SIZE = 256 << 10,
 	PARTS_PER_CLAIM = 16,
 };
 
@@ -119,16 +121,20 @@ void pg_scan_parts(const struct pg_patterns *patterns, const struct pg_bytes *pa
 {
 	struct scan scan = {.patterns = patterns, .parts = parts, .count = count};
 	pthread_t helpers[HELPER_THREADS];
+	pthread_attr_t attributes;
 	size_t started = 0;
 	size_t total = 0;
 
 	scan.found = found;
 	for (size_t i = 0; i < count; i++)
 		total += parts[i].size;
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, HELPER_STACK_SIZE);
 	// A thread that cannot be started only leaves more to the others.
 	while (total >= THREADED_SIZE && started < HELPER_THREADS &&
-	       pthread_create(&helpers[started], NULL, claim_and_scan, &scan) == 0)
+	       pthread_create(&helpers[started], &attributes, claim_and_scan, &scan) == 0)
 		started++;
+	pthread_attr_destroy(&attributes);
 	claim_and_scan(&scan);
 	while (started > 0)
 		pthread_join(helpers[--started], NULL);

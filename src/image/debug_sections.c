@@ -66,8 +66,10 @@ static struct pg_error *replace_contents(const struct pg_file *file,
 	GElf_Shdr header = section->header;
 
 	header.sh_flags &= ~(GElf_Xword)SHF_COMPRESSED;
-	if (!converted || !raw || !gelf_update_shdr(handle, &header))
+	if (!converted || !raw || !gelf_update_shdr(handle, &header)) {
+		pg_suspect_memory();
 		return pg_fail(file->arena, PG_WHY_BAD_FILE, "%s", elf_errmsg(-1));
+	}
 	converted->d_buf = raw->d_buf = (void *)bytes.data;
 	converted->d_size = raw->d_size = bytes.size;
 	converted->d_type = raw->d_type = ELF_T_BYTE;
@@ -149,6 +151,7 @@ struct pg_bytes pg_elf_section_bytes(Elf *elf, const char *name)
 		const Elf_Data *data = elf_getdata(section, NULL);
 		if (data && data->d_buf)
 			return (struct pg_bytes){data->d_buf, data->d_size};
+		pg_suspect_memory();
 	}
 	return (struct pg_bytes){0};
 }

@@ -93,6 +93,7 @@ static struct pg_error *too_large(struct pg_arena *arena)
 
 static struct pg_error *damaged(struct pg_arena *arena)
 {
+	pg_suspect_memory();
 	return pg_fail(arena, PG_WHY_BAD_FILE, "the compressed data is truncated or damaged");
 }
 

@@ -33,8 +33,7 @@ static void release_elf(void *elf)
 
 static struct pg_error *cannot_read(struct pg_arena *arena, const char *path)
 {
-	if (errno == ENOMEM)
-		pg_out_of_memory();
+	pg_suspect_memory();
 	return pg_fail(arena, PG_WHY_BAD_FILE, "cannot read %s: %s", path, strerror(errno));
 }
 
@@ -57,6 +56,7 @@ static struct pg_error *map_file(struct pg_arena *arena, const char *path, struc
 
 static struct pg_error *damaged(const struct pg_file *file, const char *part)
 {
+	pg_suspect_memory();
 	struct pg_error *error =
 		pg_fail(file->arena, PG_WHY_BAD_FILE, "%s is truncated or damaged: cannot read %s",
 			file->path, part);

@@ -17,7 +17,7 @@ static bool is_file(const char *path)
 // The tree was built somewhere else, so leading folders are dropped until the rest fits.
 static const char *find_under(struct pg_arena *arena, const char *folder, const char *name)
 {
-	for (const char *rest = name; rest; rest = strchr(rest + 1, '/')) {
+	for (const char *rest = name; rest && *rest; rest = strchr(rest + 1, '/')) {
 		const char *path =
 			pg_format(arena, "%s%s%s", folder, pg_ends_with(folder, "/") ? "" : "/",
 				  rest + (*rest == '/'));
@@ -39,9 +39,11 @@ static struct pg_error *read_lines(struct pg_arena *arena, const char *path, pg_
 	pg_strings lines = {0};
 	char block[BUFSIZ];
 
-	if (!file)
+	if (!file) {
+		pg_suspect_memory();
 		return pg_fail(arena, PG_WHY_NO_SOURCE, "cannot read %s: %s", path,
 			       strerror(errno));
+	}
 	pg_arena_defer(arena, close_file, file);
 	for (size_t size; (size = fread(block, 1, sizeof(block), file)) > 0;)
 		pg_text_add(&text, block, size);

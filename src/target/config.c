@@ -88,7 +88,7 @@ static struct pg_error *read_file(struct pg_arena *arena, const char *path, char
 	if (strlen(text) != (size_t)length)
 		return pg_fail(arena, PG_WHY_BAD_FILE, "it is neither text nor gzipped text");
 	if (length > MAX_SIZE)
-		return pg_fail(arena, PG_WHY_BAD_FILE, "it is larger than %d MiB",
+		return pg_fail(arena, PG_WHY_BAD_FILE, "it is larger than the limit of %d MiB",
 			       PG_MAX_CONFIG_MIB);
 	*ret = text;
 	return NULL;
@@ -98,7 +98,11 @@ struct pg_error *pg_config_open(struct pg_arena *arena, const char *path,
 				const struct pg_config **ret)
 {
 	char *text = NULL;
-	PG_TRY(pg_error_context(read_file(arena, path, &text), "cannot read the config %s", path));
+	struct pg_error *error = read_file(arena, path, &text);
+	if (error) {
+		pg_suspect_memory();
+		return pg_error_context(error, "cannot read the config %s", path);
+	}
 	const struct pg_config *config = parse(arena, text, "given config");
 	if (!config->values.count)
 		return pg_fail(arena, PG_WHY_BAD_FILE,
