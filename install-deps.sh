@@ -8,7 +8,10 @@ test="$build bats libcmocka-dev python3 python3-jsonschema jq binutils-multiarch
 	clang-16 lld-16 llvm-16 rustc xz-utils zstd busybox parallel zsh man-db git"
 kernels="$test linux-source-6.1 cpio gdb-multiarch qemu-system-arm qemu-system-mips qemu-system-misc qemu-system-ppc
 	qemu-system-x86"
-ci="$kernels clang-format clang-tidy shellcheck flake8 mypy dpkg-dev musl"
+hosts="$test qemu-user gcc-i686-linux-gnu gcc-s390x-linux-gnu locales"
+fuzz="$build clang-14 libclang-rt-14-dev llvm-14"
+ci="$kernels $hosts $fuzz
+	clang-format clang-tidy shellcheck flake8 mypy dpkg-dev musl"
 bench="$kernels hyperfine linux-perf time"
 kernel_builds="$kernels bc bison bzip2 dpkg-dev flex perl llvm-16
 	gcc-arm-linux-gnueabihf gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-powerpc64-linux-gnu
@@ -18,11 +21,13 @@ case ${1:-build} in
 build) wanted=$build ;;
 test) wanted=$test ;;
 kernels) wanted=$kernels ;;
+hosts) wanted=$hosts ;;
+fuzz) wanted=$fuzz ;;
 ci) wanted=$ci ;;
 bench) wanted=$bench ;;
 kernel-builds) wanted=$kernel_builds ;;
 *)
-	echo "usage: $0 [build|test|kernels|ci|bench|kernel-builds]" >&2
+	echo "usage: $0 [build|test|kernels|hosts|fuzz|ci|bench|kernel-builds]" >&2
 	exit 2
 	;;
 esac
