@@ -33,7 +33,9 @@ enum probegen_option_flags {
 	/* Leave out the inlined copies of functions. */
 	PROBEGEN_NO_INLINES = 1 << 0,
 	/* Every warning is an error. */
-	PROBEGEN_STRICT = 1 << 1
+	PROBEGEN_STRICT = 1 << 1,
+	/* Remember the probes that are defined, for probegen_report(). */
+	PROBEGEN_FOR_REPORT = 1 << 2
 };
 
 /* Zero or NULL is the default of every member but `size`. Nothing here is used after the call. */
@@ -105,6 +107,14 @@ struct probegen_error *probegen_list_lines(struct probegen_session *session, con
 /* Whether the kernel would accept this kprobe_events line after those checked before it. */
 struct probegen_error *probegen_check(struct probegen_session *session, const char *line,
 				      struct probegen_record **ret);
+
+/*
+ * Takes the next line of `trace` or `trace_pipe`, with its newline, or NULL at the end. Gives a
+ * list of what is complete by then: events of the specs defined so far, lost events, and other
+ * text.
+ */
+struct probegen_error *probegen_report(struct probegen_session *session, const char *line,
+				       struct probegen_record **ret);
 
 enum probegen_describe_flags {
 	/* Add what was concluded about the kernel, with the evidence. */

@@ -1,6 +1,7 @@
 // Specs to records of their lines.
 #include "api/call.h"
 #include "base/text.h"
+#include "report/report.h"
 
 static struct pg_error *expect(struct pg_call *call)
 {
@@ -24,16 +25,20 @@ struct probegen_error *probegen_expect(struct probegen_session *session, const c
 static struct pg_error *resolve(struct pg_call *call, struct pg_resolution *ret)
 {
 	struct pg_binary *binary;
-	struct pg_spec *spec = pg_new(&call->scratch, struct pg_spec);
 
 	PG_TRY(pg_call_begin(call, "spec", &binary));
 	PG_TRY(pg_target_require_events(binary->target, &call->scratch));
 
-	struct pg_error *error = pg_spec_parse(&call->scratch, call->text, spec);
+	struct pg_reporter *reporter = call->session->reporter;
+	struct pg_arena *arena = reporter ? &call->session->arena : &call->scratch;
+	struct pg_spec *spec = pg_new(arena, struct pg_spec);
+	struct pg_error *error = pg_spec_parse(arena, pg_strdup(arena, call->text), spec);
 	if (error)
 		pg_push(&call->scratch, &ret->errors, error);
 	else
-		*ret = pg_define(&call->session->resolver, binary, &call->scratch, spec);
+		*ret = pg_define(&call->session->resolver, binary, arena, spec);
+	for (size_t i = 0; reporter && i < ret->probes.count; i++)
+		pg_reporter_add_probe(reporter, binary, &ret->probes.items[i]);
 	return NULL;
 }
 

@@ -3,6 +3,7 @@
 #include "api/call.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "report/report.h"
 
 const char *probegen_version(void)
 {
@@ -25,7 +26,8 @@ static struct pg_error *read_options(struct pg_call *call, struct probegen_optio
 	}
 	memcpy(ret, given, PG_MIN(given->size, sizeof(*ret)));
 
-	PG_TRY(pg_call_check_flags(call, ret->flags, PROBEGEN_NO_INLINES | PROBEGEN_STRICT));
+	PG_TRY(pg_call_check_flags(call, ret->flags,
+				   PROBEGEN_NO_INLINES | PROBEGEN_STRICT | PROBEGEN_FOR_REPORT));
 	if (!ret->module_count)
 		PG_TRY(pg_call_require(call, ret->vmlinux, "vmlinux or module"));
 	for (size_t i = 0; i < ret->module_count; i++)
@@ -104,6 +106,8 @@ static struct pg_error *open_input(struct probegen_session *session,
 	PG_TRY(pg_target_open(image, kernel ? kernel->target : NULL, &overrides,
 			      &input->binary.target));
 	pg_push(&session->arena, &session->inputs, input);
+	if (session->reporter)
+		pg_reporter_add_binary(session->reporter, &input->binary);
 	return NULL;
 }
 
@@ -126,6 +130,8 @@ static struct pg_error *open_session(struct pg_call *call)
 		.call_graph_bytes = options.call_graph_bytes,
 		.no_inlines = options.flags & PROBEGEN_NO_INLINES,
 	};
+	if (options.flags & PROBEGEN_FOR_REPORT)
+		session->reporter = pg_reporter_create(&session->resolver);
 	if (options.vmlinux)
 		PG_TRY(open_input(session, &options, options.vmlinux, PG_IMAGE_VMLINUX));
 	for (size_t i = 0; i < options.module_count; i++) {

@@ -18,6 +18,8 @@ struct probegen_session {
 	PG_VEC(struct pg_input *) inputs;
 	// Made on first use.
 	struct pg_checker *checker;
+	// NULL without PROBEGEN_FOR_REPORT.
+	struct pg_reporter *reporter;
 	bool is_strict;
 	// Memory ran out, perhaps with a table half built: the session can only be closed.
 	bool is_exhausted;

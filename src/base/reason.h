@@ -14,6 +14,7 @@
 	X(BAD_DEBUG_INFO, "bad-debug-info")           \
 	X(NO_SOURCE, "no-source")                     \
 	X(WRONG_SOURCE, "wrong-source")               \
+	X(BAD_TRACE, "bad-trace")                     \
 	X(UNCHECKED, "unchecked")                     \
 	/* Specs and lines */                         \
 	X(SYNTAX, "syntax")                           \

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/output.h"
-#include "cli/printer.h"
+#include "cli/report.h"
 
 typedef struct probegen_error *asker(struct run *run, const struct request *request,
 				     struct probegen_record **ret);
@@ -166,7 +166,8 @@ static enum exit_status answer_requests(struct run *run, const struct printer *p
 	// The verdicts of --check are its result, good or bad.
 	if (error_count() == 0 || options->keeps_going || options->action == ACTION_CHECK) {
 		buffer_sync(&run->output);
-		if (!output_write(run->output.text, run->output.length) || !output_close())
+		if (!output_write(run->output.text, run->output.length) ||
+		    (options->report && !report_trace(run)) || !output_close())
 			return EXIT_UNUSABLE;
 	}
 	if (has_bad_file)
@@ -174,16 +175,27 @@ static enum exit_status answer_requests(struct run *run, const struct printer *p
 	return error_count() ? EXIT_REFUSED : EXIT_DONE;
 }
 
+static const struct printer *printer_of(const struct options *options)
+{
+	// The definitions behind a report are not shown.
+	static const struct printer silent;
+
+	if (options->report)
+		return report_format_of(options->format) ? &silent : NULL;
+	return actions[options->action].printers[options->format];
+}
+
 enum exit_status run_action(const struct options *options)
 {
 	const struct action_kind *action = &actions[options->action];
-	const struct printer *printer = action->printers[options->format];
+	const struct printer *printer = printer_of(options);
 	struct run run = {.options = options};
 	struct requests requests = {0};
 	enum exit_status status = EXIT_UNUSABLE;
 
 	if (!printer)
-		usage_error(NULL, "%s has no --format=%s", options->action_option,
+		usage_error(NULL, "%s has no --format=%s",
+			    options->report ? "--report" : options->action_option,
 			    format_names[options->format]);
 
 	buffer_open(&run.output);

@@ -56,8 +56,16 @@ static int print_character(FILE *stream, const char **text)
 
 void print_safely(FILE *stream, const char *text)
 {
-	while (*text)
-		print_character(stream, &text);
+	while (*text) {
+		size_t plain = 0;
+
+		while (text[plain] >= ' ' && text[plain] <= '~')
+			plain++;
+		fwrite(text, 1, plain, stream);
+		text += plain;
+		if (*text)
+			print_character(stream, &text);
+	}
 }
 
 static const char *window_start(const char *text, size_t start)

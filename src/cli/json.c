@@ -4,7 +4,7 @@
 #include <json.h>
 #include <stdlib.h>
 
-#include "cli/printer.h"
+#include "cli/report.h"
 #include "cli/utf8.h"
 
 enum {
@@ -134,3 +134,11 @@ const struct printer json_printer = {
 	.add = add_json,
 	.end = end_json,
 };
+
+static void add_report_entry(struct run *run, const struct probegen_record *entry)
+{
+	print_json(run->output.stream, to_json(entry));
+	fputc('\n', run->output.stream);
+}
+
+const struct report_format json_report = {.add = add_report_entry};

@@ -24,6 +24,7 @@ enum {
 	KEY_INFO,
 	KEY_REGISTERS,
 	KEY_CHECK,
+	KEY_REPORT,
 	KEY_FORMAT,
 	KEY_BOOTCONFIG,
 	KEY_GROUP,
@@ -36,8 +37,9 @@ enum {
 };
 
 const char *const format_names[FORMAT_COUNT] = {
-	[FORMAT_KPROBE] = "kprobe",	    [FORMAT_JSON] = "json",	  [FORMAT_SH] = "sh",
-	[FORMAT_BOOTCONFIG] = "bootconfig", [FORMAT_CMDLINE] = "cmdline",
+	[FORMAT_KPROBE] = "kprobe",   [FORMAT_JSON] = "json",
+	[FORMAT_SH] = "sh",	      [FORMAT_BOOTCONFIG] = "bootconfig",
+	[FORMAT_CMDLINE] = "cmdline", [FORMAT_FOLDED] = "folded",
 };
 
 static const struct argp_option option_table[] = {
@@ -58,6 +60,7 @@ static const struct argp_option option_table[] = {
 	{"info", KEY_INFO, NULL, 0, "Show what is known of the images, and how", 0},
 	{"registers", KEY_REGISTERS, NULL, 0, "List the registers that a probe can fetch", 0},
 	{"check", KEY_CHECK, "FILE", 0, "Say which lines of FILE the kernel would refuse", 0},
+	{"report", KEY_REPORT, "FILE", 0, "With -D: decode the trace in FILE (- for stdin)", 0},
 
 	{NULL, 0, NULL, 0, "Listings:", 3},
 	{"range", KEY_RANGE, NULL, 0, "With -V: show where each variable lives", 0},
@@ -65,7 +68,8 @@ static const struct argp_option option_table[] = {
 	{"filter", KEY_FILTER, "EXPR", 0, "With -V or -F: globs joined by !, &, | and ()", 0},
 
 	{NULL, 0, NULL, 0, "Output:", 4},
-	{"format", KEY_FORMAT, "FORMAT", 0, "kprobe (default), json, sh, bootconfig or cmdline", 0},
+	{"format", KEY_FORMAT, "FORMAT", 0,
+	 "kprobe (default), json, sh, bootconfig or cmdline; folded for --report", 0},
 	{"bootconfig", KEY_BOOTCONFIG, NULL, 0, "The same as --format=bootconfig", 0},
 	{"group", KEY_GROUP, "NAME", 0, "The events' group (default: probe)", 0},
 	{"call-graph", KEY_CALL_GRAPH, "BYTES", OPTION_ARG_OPTIONAL,
@@ -140,7 +144,7 @@ static enum format parse_format(const char *name)
 		if (strcmp(name, format_names[format]) == 0)
 			return format;
 	}
-	usage_error("the formats are kprobe, json, sh, bootconfig and cmdline",
+	usage_error("the formats are kprobe, json, sh, bootconfig, cmdline and folded",
 		    "there is no format '%s'", name);
 }
 
@@ -199,7 +203,9 @@ static void check_modules(const struct options *options)
 {
 	if (options->action != ACTION_DEFINE && options->action != ACTION_VARIABLES)
 		return;
-	if (options->operands[options->operand_count - 1].module != last_module(options))
+	// A call chain may pass through a module that has no probe.
+	if (!options->session.call_graph_bytes &&
+	    options->operands[options->operand_count - 1].module != last_module(options))
 		usage_error("--module applies to the specs after it, so put it first",
 			    "nothing follows --module %s", last_module(options));
 	if (!options->operands[0].module && !options->session.vmlinux)
@@ -207,8 +213,24 @@ static void check_modules(const struct options *options)
 			    "'%s' comes before any --module", options->operands[0].text);
 }
 
+static void check_report(const struct options *options)
+{
+	if (options->action != ACTION_DEFINE)
+		usage_error("give the same --definition or --from-file as when making the probes",
+			    "--report needs the specs of the trace's events");
+	for (size_t i = 0; i < options->operand_count; i++) {
+		const struct operand *specs = &options->operands[i];
+
+		if (specs->is_file && strcmp(specs->text, "-") == 0 &&
+		    strcmp(options->report, "-") == 0)
+			usage_error(NULL, "--report and --from-file cannot both read stdin");
+	}
+}
+
 static void check_whole(const struct options *options)
 {
+	if (options->report)
+		check_report(options);
 	if (options->action == ACTION_NONE)
 		usage_error("try: probegen --vmlinux FILE --definition 'do_sys_open $params', "
 			    "or see 'probegen --help'",
@@ -323,6 +345,13 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 		return 0;
 	case KEY_FORMAT:
 		options->format = parse_format(argument);
+		return 0;
+	case KEY_REPORT:
+		if (options->report)
+			usage_error("join the traces with cat, and give --report -",
+				    "--report is given twice");
+		options->report = argument;
+		options->session.flags |= PROBEGEN_FOR_REPORT;
 		return 0;
 	case KEY_BOOTCONFIG:
 		options->format = FORMAT_BOOTCONFIG;

@@ -22,6 +22,7 @@ enum format {
 	FORMAT_SH,
 	FORMAT_BOOTCONFIG,
 	FORMAT_CMDLINE,
+	FORMAT_FOLDED,
 	FORMAT_COUNT
 };
 
@@ -43,6 +44,8 @@ struct options {
 	size_t operand_count;
 	// What `session.modules` points to.
 	const char **modules;
+	// The trace to report on in place of printing the definitions, or NULL.
+	const char *report;
 	// All filters, joined; NULL for the default.
 	char *filter;
 	// A set of enum probegen_variable_flags.

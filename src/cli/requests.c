@@ -21,7 +21,7 @@ void requests_add(struct requests *requests, struct request request)
 	requests->items[requests->count++] = request;
 }
 
-static bool refuse_binary(const char *name, const char *bytes, size_t length)
+bool refuse_binary(const char *name, const char *bytes, size_t length)
 {
 	bool is_utf16 =
 		length >= 4 &&

@@ -33,6 +33,8 @@ void requests_add(struct requests *requests, struct request request);
 // Adds the lines of a file, "-" being stdin. False, after a message, if it cannot be used.
 bool requests_read(struct requests *requests, const char *path, enum file_kind kind,
 		   const char *module);
+// Says why text that begins with `bytes`, and holds a NUL, is refused. Returns false.
+bool refuse_binary(const char *name, const char *bytes, size_t length);
 void requests_free(struct requests *requests);
 
 #endif

@@ -45,6 +45,7 @@ static const struct pg_table_layout alternative_layouts[] = {
 static const struct pg_kernel_traits kernel = {
 	.reads_user_memory = true,
 	.stack_size = 16384,
+	.return_probes_see_stack_since = PG_LINUX(4, 8),
 	PG_WRAPPERS(wrappers),
 	.rules =
 		{

@@ -3,6 +3,7 @@
 #define PG_REGTABLES_KERNEL_H
 
 #include "regtables/convention.h"
+#include "regtables/error_names.h"
 
 // A version of Linux, as a number that compares like one.
 #define PG_LINUX(major, minor) ((uint32_t)(major) << 8 | (minor))
@@ -87,6 +88,10 @@ struct pg_kernel_traits {
 	bool reads_user_memory;
 	// The usual THREAD_SIZE.
 	uint32_t stack_size;
+	// From this version on a return probe sees the true stack pointer; 0 if none is known to.
+	uint32_t return_probes_see_stack_since;
+	// NULL where errors have the usual numbers.
+	const struct pg_error_names *error_names;
 	struct pg_current_task current;
 	const struct pg_syscall_wrapper *syscall_wrappers;
 	size_t syscall_wrapper_count;

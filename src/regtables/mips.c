@@ -42,6 +42,8 @@ static const struct pg_convention n64 = {
 static const struct pg_kernel_traits kernel_32 = {
 	.reads_user_memory = true,
 	.stack_size = 8192,
+	.return_probes_see_stack_since = PG_LINUX(3, 10),
+	.error_names = &pg_mips_error_names,
 	.current = {PG_CURRENT_BEHIND_REGISTER, 28, "thread_info", "task"},
 	.rules =
 		{
@@ -56,6 +58,8 @@ static const struct pg_kernel_traits kernel_32 = {
 static const struct pg_kernel_traits kernel_64 = {
 	.reads_user_memory = true,
 	.stack_size = 16384,
+	.return_probes_see_stack_since = PG_LINUX(3, 10),
+	.error_names = &pg_mips_error_names,
 	.current = {PG_CURRENT_BEHIND_REGISTER, 28, "thread_info", "task"},
 	.rules =
 		{

@@ -34,6 +34,7 @@ static const struct pg_convention convention_64 = {
 
 static const struct pg_kernel_traits kernel = {
 	.stack_size = 16384,
+	.error_names = &pg_parisc_error_names,
 	.rules =
 		{
 			.config_option = "PARISC", // Five words of padding on 32-bit kernels and

@@ -59,6 +59,8 @@ static const struct pg_refused_text refused_text[] = {
 static const struct pg_kernel_traits kernel_32 = {
 	.reads_user_memory = true,
 	.stack_size = 8192,
+	.return_probes_see_stack_since = PG_LINUX(3, 10),
+	.error_names = &pg_powerpc_error_names,
 	.current = {PG_CURRENT_IN_REGISTER, .base_register = 2},
 	PG_WRAPPERS(wrappers),
 	.rules = {PROBE_RULES},
@@ -67,6 +69,8 @@ static const struct pg_kernel_traits kernel_32 = {
 static const struct pg_kernel_traits kernel_64 = {
 	.reads_user_memory = true,
 	.stack_size = 16384,
+	.return_probes_see_stack_since = PG_LINUX(3, 10),
+	.error_names = &pg_powerpc_error_names,
 	.current = {PG_CURRENT_BEHIND_REGISTER, 13, "paca_struct", "__current"},
 	PG_WRAPPERS(wrappers),
 	.rules = {PROBE_RULES},

@@ -23,6 +23,7 @@ static const struct pg_convention convention = {
 
 static const struct pg_kernel_traits kernel = {
 	.stack_size = 16384,
+	.error_names = &pg_sparc_error_names,
 	.current = {PG_CURRENT_IN_REGISTER, .base_register = 4},
 	.rules = {.config_option = "SPARC", .jump_label_has_delay_slot = true},
 };

@@ -68,6 +68,7 @@ static const struct pg_table_layout alternative_layouts[] = {
 static const struct pg_kernel_traits kernel_64 = {
 	.reads_user_memory = true,
 	.stack_size = 16384,
+	.return_probes_see_stack_since = PG_LINUX(5, 16),
 	PG_WRAPPERS(wrappers_64),
 	.rules =
 		{
@@ -81,6 +82,7 @@ static const struct pg_kernel_traits kernel_64 = {
 static const struct pg_kernel_traits kernel_32 = {
 	.reads_user_memory = true,
 	.stack_size = 8192,
+	.return_probes_see_stack_since = PG_LINUX(5, 16),
 	PG_WRAPPERS(wrappers_32),
 	.rules = {PROBE_RULES},
 };

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "resolve/advice.h"
 #include "resolve/argument_names.h"
+#include "resolve/call_graph.h"
 #include "resolve/event_names.h"
 #include "resolve/summary.h"
 
@@ -110,6 +111,7 @@ static void add_probe(struct definer *definer, const struct pg_spot *spot,
 		pg_summary_add(job->arena, &definer->summary, PG_DOUBTED, probe.position.label,
 			       NULL, placement->doubt);
 	pg_job_warn(job, pg_site_caveat(job->target, job->arena, &placement->site));
+	probe.chain = pg_plan_chain(job, spot, &probe.position);
 	pg_push(job->arena, &definer->resolution.probes, probe);
 }
 
@@ -225,6 +227,7 @@ static struct pg_error *define(struct definer *definer)
 	if (resolution->errors.count)
 		return NULL;
 	PG_TRY(pg_name_events(job, spec, resolution));
+	PG_TRY(pg_record_chains(job, resolution));
 	pg_summary_warn(job, &definer->summary, spots.count);
 	warn_of_long_events(definer);
 	return NULL;

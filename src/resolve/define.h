@@ -34,6 +34,23 @@ struct pg_meaning {
 		PG_LOW_HALF,
 		PG_HIGH_HALF
 	} part;
+	// All but a value are for unwinding.
+	enum pg_role {
+		PG_ROLE_VALUE,
+		PG_ROLE_ID,
+		// An address in the vmlinux, which shows how far that has moved.
+		PG_ROLE_ANCHOR,
+		PG_ROLE_PROGRAM_COUNTER,
+		// The return address, as a symbol.
+		PG_ROLE_CALLER,
+		// Register `number`.
+		PG_ROLE_REGISTER,
+		// The stack, from word `number` on.
+		PG_ROLE_STACK,
+		// Only there because the event's other places have it.
+		PG_ROLE_UNUSED,
+	} role;
+	unsigned number;
 };
 
 struct pg_probe {
@@ -41,6 +58,9 @@ struct pg_probe {
 	struct pg_position position;
 	// One for each argument of the definition.
 	PG_VEC(struct pg_meaning) meanings;
+	// NULL without call chains. Pieces after the first hold only more of the stack.
+	struct pg_chain_plan *chain;
+	size_t piece;
 };
 
 // A place without a probe or, if `expression` is set, a value that the probe there lacks.

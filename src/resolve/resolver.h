@@ -30,6 +30,8 @@ struct pg_resolver {
 
 	// "GROUP/EVENT" to what is known of that event.
 	struct pg_map events;
+	// The set of those that hold only stack.
+	struct pg_map stack_events;
 };
 
 // Announces a spec that will be resolved in `binary`. Given all specs first, the debug info is read

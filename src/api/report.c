@@ -1,0 +1,98 @@
+// The lines of a trace to records of its events.
+#include "report/report.h"
+#include "api/call.h"
+
+static void add_known_number(struct probegen_record *object, const char *name, int64_t number)
+{
+	if (number >= 0)
+		pg_add_number(object, name, number);
+}
+
+static void add_frame(struct probegen_record *object, const struct pg_chain_frame *frame)
+{
+	pg_add_text(object, "function", frame->function);
+	pg_add_text(object, "module", frame->module);
+	pg_add_text(object, "file", frame->file);
+	if (frame->line)
+		pg_add_number(object, "line", frame->line);
+	pg_add_boolean(object, "is_inlined", frame->is_inlined);
+	pg_add_text(object, "address", frame->address);
+}
+
+static void add_chain(struct probegen_record *object, const struct pg_chain *chain)
+{
+	struct probegen_record *frames = pg_add_list(object, "chain");
+	struct probegen_record *end = pg_add_object(object, "chain_end");
+
+	pg_for_each (frame, &chain->frames)
+		add_frame(pg_add_object(frames, NULL), frame);
+	pg_add_text(end, "reason", chain->end_code);
+	pg_add_text(end, "message", chain->end_message);
+}
+
+static void add_event(struct probegen_record *object, const struct pg_entry *entry)
+{
+	const struct pg_context *context = &entry->context;
+
+	pg_add_text(object, "task", context->task);
+	add_known_number(object, "pid", context->pid);
+	add_known_number(object, "tgid", context->tgid);
+	add_known_number(object, "cpu", context->cpu);
+	pg_add_text(object, "flags", context->flags);
+	pg_add_text(object, "time", context->time);
+	pg_add_text(object, "group", entry->probe->definition.group);
+	pg_add_text(object, "event", entry->probe->definition.event);
+	pg_add_text(object, "function", entry->probe->position.function);
+
+	struct probegen_record *values = pg_add_list(object, "values");
+	pg_for_each (value, &entry->values) {
+		struct probegen_record *item = pg_add_object(values, NULL);
+
+		pg_add_text(item, "name", value->name);
+		pg_add_text(item, "value", value->text);
+		pg_add_text(item, "raw", value->raw);
+	}
+	if (entry->chain.frames.count)
+		add_chain(object, &entry->chain);
+}
+
+static void add_entry(struct probegen_record *object, const struct pg_entry *entry)
+{
+	static const char *const kinds[] = {
+		[PG_ENTRY_EVENT] = "event", [PG_ENTRY_LOSS] = "lost", [PG_ENTRY_TEXT] = "text"};
+
+	pg_add_text(object, "kind", kinds[entry->kind]);
+	pg_add_number(object, "line", (int64_t)entry->line_number);
+	pg_add_text(object, "text", entry->text);
+	if (entry->problem)
+		pg_add_diagnostic(pg_add_object(object, "problem"), entry->problem);
+	if (entry->kind == PG_ENTRY_EVENT)
+		add_event(object, entry);
+	if (entry->kind == PG_ENTRY_LOSS)
+		pg_add_number(object, "cpu", entry->context.cpu);
+	if (entry->lost_count)
+		pg_add_number(object, "count", (int64_t)entry->lost_count);
+}
+
+static struct pg_error *report(struct pg_call *call)
+{
+	PG_TRY(pg_call_require(call, call->session, "session"));
+	struct pg_reporter *reporter = call->session->reporter;
+	if (!reporter)
+		return pg_fail(&call->scratch, PG_WHY_USAGE,
+			       "the session was not opened with PROBEGEN_FOR_REPORT");
+
+	pg_entries entries = call->text ? pg_report_line(reporter, &call->scratch, call->text)
+					: pg_report_end(reporter, &call->scratch);
+	call->result = pg_record_create(PROBEGEN_LIST);
+	pg_for_each (entry, &entries)
+		add_entry(pg_add_object(call->result, NULL), entry);
+	return NULL;
+}
+
+struct probegen_error *probegen_report(struct probegen_session *session, const char *line,
+				       struct probegen_record **ret)
+{
+	struct pg_call call = {.session = session, .text = line};
+	return pg_call_run(&call, report, ret);
+}

@@ -1,0 +1,179 @@
+#include "cli/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/output.h"
+
+enum {
+	// Twice the longest event, which is a page.
+	MAX_LINE_LENGTH = 1 << 17,
+	// Of each kind; the rest are counted.
+	MAX_MESSAGES = 3,
+};
+
+struct reader {
+	struct run *run;
+	const struct report_format *format;
+	const char *name;
+	size_t lines, events, damaged, foreign;
+	// What has been read and not yet reported, and room for a NUL.
+	char text[MAX_LINE_LENGTH + 1];
+	size_t length;
+};
+
+const struct report_format *report_format_of(enum format format)
+{
+	static const struct report_format *const formats[FORMAT_COUNT] = {
+		[FORMAT_KPROBE] = &text_report,
+		[FORMAT_JSON] = &json_report,
+		[FORMAT_FOLDED] = &folded_report,
+	};
+	return formats[format];
+}
+
+static void say_problem(struct reader *reader, const struct probegen_record *entry)
+{
+	const struct probegen_record *problem = field(entry, "problem");
+	const struct request about = {.file = reader->name, .line = number_of(entry, "line")};
+	bool is_foreign = strcmp(text_of(problem, "reason"), "wrong-build") == 0;
+	size_t count = is_foreign ? ++reader->foreign : ++reader->damaged;
+
+	if (count > MAX_MESSAGES && reader->run->options->verbosity != VERBOSE)
+		return;
+	if (is_foreign)
+		say_error(&about, "%s", text_of(problem, "message"));
+	else
+		say_warning(&about, "%s", text_of(problem, "message"));
+	if (count == 1) {
+		for_each_item (note, field(problem, "notes"))
+			say_note("%s", probegen_record_text(note));
+	}
+}
+
+// NULL ends the trace.
+static bool report_line(struct reader *reader, const char *line)
+{
+	struct probegen_record *entries;
+	struct probegen_error *error = probegen_report(reader->run->session, line, &entries);
+
+	if (error) {
+		say_failure(NULL, error);
+		return false;
+	}
+	for_each_item (entry, entries) {
+		if (field(entry, "problem"))
+			say_problem(reader, entry);
+		reader->events += field(entry, "event") != NULL;
+		reader->format->add(reader->run, entry);
+	}
+	probegen_record_free(entries);
+	return true;
+}
+
+static bool report_bytes(struct reader *reader, char *line, size_t length)
+{
+	char after = line[length];
+
+	if (reader->lines++ == 0 && memchr(line, '\0', length))
+		return refuse_binary(reader->name, reader->text, reader->length);
+	// Noise on a serial line, or a character field that holds 0.
+	for (char *nul = line; (nul = memchr(nul, '\0', (size_t)(line + length - nul)));)
+		*nul = '?';
+	line[length] = '\0';
+	bool ok = report_line(reader, line);
+	line[length] = after;
+	return ok;
+}
+
+static bool report_whole_lines(struct reader *reader)
+{
+	char *start = reader->text, *end = start + reader->length;
+
+	for (char *newline; (newline = memchr(start, '\n', (size_t)(end - start)));
+	     start = newline + 1) {
+		if (!report_bytes(reader, start, (size_t)(newline - start) + 1))
+			return false;
+	}
+	reader->length = (size_t)(end - start);
+	memmove(reader->text, start, reader->length);
+	if (reader->length < MAX_LINE_LENGTH)
+		return true;
+	say_error(&(struct request){.file = reader->name, .line = reader->lines + 1},
+		  "the line is longer than the limit of %d bytes, so this is not a trace",
+		  MAX_LINE_LENGTH);
+	return false;
+}
+
+static bool pass_on(struct buffer *output)
+{
+	buffer_sync(output);
+	size_t length = output->length;
+	output->length = 0;
+	return output_write(output->text, length);
+}
+
+// Nothing is held back while it waits for input, so that a live trace shows at once.
+static bool read_trace(struct reader *reader, int file)
+{
+	for (;;) {
+		ssize_t count =
+			read(file, reader->text + reader->length, MAX_LINE_LENGTH - reader->length);
+
+		if (count == 0)
+			break;
+		if (count < 0) {
+			say_error(NULL, "cannot read %s: %s", reader->name, strerror(errno));
+			return false;
+		}
+		reader->length += (size_t)count;
+		bool ok = report_whole_lines(reader);
+		if (!pass_on(&reader->run->output) || !ok)
+			return false;
+	}
+	return (!reader->length || report_bytes(reader, reader->text, reader->length)) &&
+	       report_line(reader, NULL);
+}
+
+static void sum_up(const struct reader *reader)
+{
+	if (reader->foreign > MAX_MESSAGES)
+		say_error(NULL, "in all, %zu events are from another build", reader->foreign);
+	if (reader->damaged > MAX_MESSAGES)
+		say_warning(NULL, "in all, %zu events could not be read", reader->damaged);
+	if (reader->events + reader->foreign + reader->damaged == 0) {
+		say_warning(NULL, "%s has no event of these specs", reader->name);
+		say_note(
+			"give the specs that made the probes, and the text of trace or trace_pipe");
+	}
+}
+
+bool report_trace(struct run *run)
+{
+	const char *path = run->options->report;
+	bool is_stdin = strcmp(path, "-") == 0;
+	int file = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+
+	if (file < 0) {
+		say_error(NULL, "cannot read %s: %s", path, strerror(errno));
+		return false;
+	}
+	struct reader *reader = checked(calloc(1, sizeof(*reader)));
+	reader->run = run;
+	reader->format = report_format_of(run->options->format);
+	reader->name = is_stdin ? "<stdin>" : path;
+
+	bool ok = read_trace(reader, file);
+	if (reader->format->end)
+		reader->format->end(run);
+	if (ok)
+		sum_up(reader);
+	ok = ok && pass_on(&run->output) && !reader->foreign;
+	if (!is_stdin)
+		close(file);
+	free(reader);
+	return ok;
+}

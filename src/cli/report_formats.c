@@ -1,0 +1,146 @@
+// A report as text for people, and folded for flame-graph tools.
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/excerpt.h"
+#include "cli/report.h"
+
+static void print_frame(FILE *stream, const struct probegen_record *frame)
+{
+	const char *module = text_of(frame, "module"), *file = text_of(frame, "file");
+
+	fputs("    ", stream);
+	print_safely(stream, text_of(frame, "function"));
+	if (module) {
+		fputs(" [", stream);
+		print_safely(stream, module);
+		fputc(']', stream);
+	}
+	if (file) {
+		fputc(' ', stream);
+		print_safely(stream, file);
+		fprintf(stream, ":%zu", number_of(frame, "line"));
+	}
+	fputs(is_set(frame, "is_inlined") ? " (inlined)\n" : "\n", stream);
+}
+
+static void add_text(struct run *run, const struct probegen_record *entry)
+{
+	FILE *stream = run->output.stream;
+
+	if (!field(entry, "event")) {
+		fprintf(stream, "%s\n", text_of(entry, "text"));
+		return;
+	}
+	print_safely(stream, text_of(entry, "text"));
+	for_each_item (value, field(entry, "values")) {
+		fprintf(stream, " %s=", text_of(value, "name"));
+		print_safely(stream, text_of(value, "value"));
+	}
+	fputc('\n', stream);
+
+	const struct probegen_record *chain = field(entry, "chain");
+	if (!chain)
+		return;
+	for_each_item (frame, chain)
+		print_frame(stream, frame);
+	fputs("    (end: ", stream);
+	print_safely(stream, text_of(field(entry, "chain_end"), "message"));
+	fputs(")\n", stream);
+}
+
+const struct report_format text_report = {.add = add_text};
+
+// A node of the search tree in `run->state`.
+struct stack {
+	char *text;
+	size_t count;
+};
+
+static int compare_stacks(const void *a, const void *b)
+{
+	return strcmp(((const struct stack *)a)->text, ((const struct stack *)b)->text);
+}
+
+// Ends with the separator.
+static void fold_name(FILE *stream, const char *name, const char *suffix)
+{
+	char *copy = checked(strdup(name));
+
+	for (char *separator = copy; (separator = strchr(separator, ';'));)
+		*separator = ':';
+	print_safely(stream, copy);
+	fputs(suffix, stream);
+	fputc(';', stream);
+	free(copy);
+}
+
+static char *fold(const struct probegen_record *event)
+{
+	const struct probegen_record *chain = field(event, "chain");
+	const char *task = text_of(event, "task");
+	struct buffer text;
+
+	buffer_open(&text);
+	if (task && *task)
+		fold_name(text.stream, task, "");
+	// Or its outermost frame would pass for a root.
+	if (chain && strcmp(text_of(field(event, "chain_end"), "reason"), "entry") != 0)
+		fold_name(text.stream, "[incomplete]", "");
+	for (size_t i = probegen_record_count(chain); i-- > 0;) {
+		const struct probegen_record *frame = probegen_record_at(chain, i);
+		fold_name(text.stream, text_of(frame, "function"),
+			  is_set(frame, "is_inlined") ? "_[i]" : "");
+	}
+	if (!chain)
+		fold_name(text.stream, text_of(event, "function"), "");
+	buffer_close(&text);
+	text.text[text.length - 1] = '\0';
+	return text.text;
+}
+
+static void add_folded(struct run *run, const struct probegen_record *entry)
+{
+	if (strcmp(text_of(entry, "kind"), "lost") == 0 && run->printed++ == 0)
+		say_warning(NULL, "the kernel lost events, so the counts are too low");
+	if (!field(entry, "event"))
+		return;
+
+	struct stack *stack = checked(malloc(sizeof(*stack)));
+	*stack = (struct stack){fold(entry), 0};
+	struct stack *known =
+		*(struct stack **)checked(tsearch(stack, &run->state, compare_stacks));
+	known->count++;
+	if (known != stack) {
+		free(stack->text);
+		free(stack);
+	}
+}
+
+// twalk() passes nothing on to its function.
+static FILE *walk_output;
+
+static void print_stack(const void *node, VISIT visit, int depth)
+{
+	const struct stack *stack = *(struct stack *const *)node;
+
+	(void)depth;
+	if (visit == postorder || visit == leaf)
+		fprintf(walk_output, "%s %zu\n", stack->text, stack->count);
+}
+
+static void free_stack(void *stack)
+{
+	free(((struct stack *)stack)->text);
+	free(stack);
+}
+
+static void end_folded(struct run *run)
+{
+	walk_output = run->output.stream;
+	twalk(run->state, print_stack);
+	tdestroy(run->state, free_stack);
+}
+
+const struct report_format folded_report = {.add = add_folded, .end = end_folded};

@@ -1,0 +1,305 @@
+#include "report/report.h"
+
+#include "report/hits.h"
+#include "report/unwind.h"
+#include "report/values.h"
+
+enum {
+	SMALLEST_SLIDE = 4096,
+	// The kernel prints no event longer than its largest page.
+	MAX_EVENT_LENGTH = 1 << 16,
+};
+
+struct pg_reporter {
+	struct pg_resolver *resolver;
+	struct pg_catalog catalog;
+	struct pg_unwinder unwinder;
+	struct pg_hits hits;
+	size_t line_number;
+	// An event whose string holds a newline, so far. Its text is NULL if there is none.
+	struct {
+		struct pg_arena arena;
+		const char *text;
+		size_t line_number;
+	} open;
+
+	// Of the call that is running.
+	struct pg_arena *arena;
+	pg_entries entries;
+};
+
+static void add_text(struct pg_reporter *reporter, size_t line_number, const char *text,
+		     struct pg_error *problem)
+{
+	pg_push(reporter->arena, &reporter->entries,
+		(struct pg_entry){.kind = PG_ENTRY_TEXT,
+				  .line_number = line_number,
+				  .text = text,
+				  .problem = problem});
+}
+
+static const struct pg_piece_of_hit *piece_numbered(const struct pg_piece_of_hit *pieces,
+						    size_t count, size_t number)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (pieces[i].probe->piece == number)
+			return &pieces[i];
+	}
+	return NULL;
+}
+
+static void join_stack(struct pg_arena *arena, struct pg_piece_of_hit *hit,
+		       const struct pg_piece_of_hit *pieces, size_t count)
+{
+	uint64_t *words = pg_new_array(arena, uint64_t, hit->probe->chain->stack_words);
+
+	hit->fields.stack.items = words;
+	hit->fields.stack.count = hit->probe->chain->stack_words;
+	for (size_t number = 0; number < count; number++) {
+		const struct pg_printed_fields *fields =
+			&piece_numbered(pieces, count, number)->fields;
+
+		memcpy(words, fields->stack.items, fields->stack.count * sizeof(*words));
+		words += fields->stack.count;
+	}
+}
+
+static const char *keep(struct pg_arena *arena, const char *text)
+{
+	return text ? pg_strdup(arena, text) : NULL;
+}
+
+// Stack without the event that it belongs to says nothing, and is dropped.
+static void take_hit(void *context, const struct pg_piece_of_hit *pieces, size_t count)
+{
+	struct pg_reporter *reporter = context;
+	struct pg_arena *arena = reporter->arena;
+	const struct pg_piece_of_hit *own = piece_numbered(pieces, count, 0);
+
+	if (!own)
+		return;
+	struct pg_piece_of_hit hit = *own;
+	struct pg_entry entry = {
+		.kind = PG_ENTRY_EVENT,
+		.line_number = hit.line_number,
+		.text = keep(arena, hit.header),
+		.context = hit.line.context,
+		.probe = hit.probe,
+	};
+	entry.context.task = keep(arena, entry.context.task);
+	entry.context.flags = keep(arena, entry.context.flags);
+	entry.context.time = keep(arena, entry.context.time);
+
+	// With a piece missing, the others may be of another hit.
+	if (count > 1 && count == hit.probe->chain->piece_count)
+		join_stack(arena, &hit, pieces, count);
+	if (hit.probe->chain)
+		entry.chain = pg_unwind(&reporter->unwinder, arena, &hit);
+	entry.values =
+		pg_readable_values(reporter->resolver, &reporter->unwinder.layout, arena, &hit);
+	pg_for_each (value, &entry.values) {
+		value->text = keep(arena, value->text);
+		value->raw = keep(arena, value->raw);
+	}
+	pg_push(arena, &reporter->entries, entry);
+}
+
+// Where the probe was in memory; 0 if the line does not say.
+static uint64_t running_address(const struct pg_piece_of_hit *piece)
+{
+	if (piece->place.probed.address || piece->place.is_return || !piece->fields.program_counter)
+		return piece->place.probed.address;
+	return piece->fields.program_counter -
+	       piece->binary->target->image->arch->program_counter_skew;
+}
+
+// Takes from the line where the images lay. All that it says of the vmlinux must fit together.
+static struct pg_error *learn_layout(struct pg_reporter *reporter,
+				     const struct pg_piece_of_hit *piece)
+{
+	struct pg_layout *layout = &reporter->unwinder.layout;
+	struct pg_binary *kernel = pg_layout_binary(layout, NULL);
+	struct pg_code_address probed = {piece->binary, piece->probe->position.address}, caller;
+	uint64_t running = pg_without_mode(layout->arch, running_address(piece));
+	uint64_t anchor = piece->fields.anchor;
+	uint64_t slide = anchor ? anchor - piece->probe->chain->anchor : running - probed.address;
+	bool shows_kernel = running && piece->binary == kernel;
+
+	if (((anchor || shows_kernel) && slide % SMALLEST_SLIDE) ||
+	    (shows_kernel && pg_word(layout->arch, probed.address + slide) != running))
+		return pg_other_build(reporter->arena, piece,
+				      "shows a kernel whose code is laid out otherwise");
+	// Without an id or an address, the caller is all that a return probe has to show a build
+	// by.
+	if (!anchor && !piece->place.returns_to.module &&
+	    pg_layout_resolve(layout, reporter->arena, &piece->place.returns_to, &caller) ==
+		    PG_DISAGREES)
+		return pg_other_build(reporter->arena, piece,
+				      "returns to a place that this build does not have");
+	if (anchor)
+		pg_layout_learn(layout,
+				(struct pg_code_address){kernel, piece->probe->chain->anchor},
+				anchor);
+	if (running)
+		pg_layout_learn(layout, probed, running);
+	return NULL;
+}
+
+static void hold_open(struct pg_reporter *reporter, const char *text, size_t line_number)
+{
+	reporter->open.text = pg_strdup(&reporter->open.arena, text);
+	reporter->open.line_number = line_number;
+}
+
+enum ending {
+	// The next line may go on with it.
+	AT_NEWLINE,
+	// Nothing more belongs to it.
+	FINAL,
+	WITHOUT_NEWLINE,
+};
+
+static void read_event(struct pg_reporter *reporter, const char *text,
+		       struct pg_piece_of_hit *piece, enum ending ending)
+{
+	bool is_open;
+	struct pg_error *problem =
+		pg_catalog_read(&reporter->catalog, reporter->arena, text, piece, &is_open);
+
+	if (problem && is_open && ending == AT_NEWLINE && strlen(text) < MAX_EVENT_LENGTH) {
+		hold_open(reporter, text, piece->line_number);
+		return;
+	}
+	if (!problem && ending == WITHOUT_NEWLINE && pg_continues_name(text[strlen(text) - 1]))
+		problem = pg_fail(reporter->arena, PG_WHY_BAD_TRACE,
+				  "the event %s has no newline, so its last value may be cut",
+				  piece->line.event);
+	if (!problem)
+		problem = learn_layout(reporter, piece);
+	if (!problem) {
+		pg_hits_add(&reporter->hits, piece);
+		return;
+	}
+	pg_hits_flush(&reporter->hits, piece->line.context.cpu);
+	add_text(reporter, piece->line_number, text, problem);
+}
+
+// Reads the open event again, with the line `more` unless that is NULL.
+static void continue_event(struct pg_reporter *reporter, const char *more, enum ending ending)
+{
+	struct pg_piece_of_hit piece = {.line_number = reporter->open.line_number};
+	const char *text = pg_format(reporter->arena, "%s%s%s", reporter->open.text,
+				     more ? "\n" : "", more ? more : "");
+
+	reporter->open.text = NULL;
+	pg_arena_clear(&reporter->open.arena);
+	pg_parse_event_line(reporter->arena, text, &piece.line);
+	read_event(reporter, text, &piece, ending);
+}
+
+static void learn_symbol(struct pg_reporter *reporter, const struct pg_printed_symbol *symbol)
+{
+	struct pg_layout *layout = &reporter->unwinder.layout;
+	struct pg_code_address code;
+
+	// Unprivileged readers see zeros. One symbol is enough for a vmlinux.
+	if (symbol->address && symbol->name &&
+	    (symbol->module || pg_equal(symbol->name, "_stext")) &&
+	    pg_layout_resolve(layout, reporter->arena, symbol, &code) == PG_AGREES)
+		pg_layout_learn(layout, code, symbol->address);
+}
+
+static void read_other_line(struct pg_reporter *reporter, const char *text)
+{
+	struct pg_entry loss = {
+		.kind = PG_ENTRY_LOSS, .line_number = reporter->line_number, .text = text};
+	struct pg_printed_symbol symbol;
+	uint64_t cpu;
+
+	if (pg_parse_loss(text, &cpu, &loss.lost_count)) {
+		loss.context.cpu = (int64_t)cpu;
+		pg_hits_flush(&reporter->hits, loss.context.cpu);
+		pg_push(reporter->arena, &reporter->entries, loss);
+	} else if (pg_parse_kallsyms_line(reporter->arena, text, &symbol)) {
+		learn_symbol(reporter, &symbol);
+	} else {
+		add_text(reporter, reporter->line_number, text, NULL);
+	}
+}
+
+static const char *without_newline(struct pg_arena *arena, const char *text)
+{
+	size_t length = strlen(text);
+
+	while (length && strchr("\r\n", text[length - 1]))
+		length--;
+	return text[length] ? pg_strndup(arena, text, length) : text;
+}
+
+pg_entries pg_report_line(struct pg_reporter *reporter, struct pg_arena *arena, const char *line)
+{
+	enum ending ending = pg_ends_with(line, "\n") ? AT_NEWLINE : WITHOUT_NEWLINE;
+	struct pg_piece_of_hit piece = {.line_number = ++reporter->line_number};
+
+	reporter->arena = arena;
+	reporter->entries = (pg_entries){0};
+	pg_take(&line, "\xef\xbb\xbf");
+	const char *text = without_newline(arena, line);
+	bool is_event = pg_parse_event_line(arena, text, &piece.line);
+
+	if (reporter->open.text && !(is_event && piece.line.context.task)) {
+		continue_event(reporter, text, ending);
+		return reporter->entries;
+	}
+	if (reporter->open.text)
+		continue_event(reporter, NULL, FINAL);
+	if (is_event && pg_catalog_has(&reporter->catalog, piece.line.event))
+		read_event(reporter, text, &piece, ending);
+	else
+		read_other_line(reporter, text);
+	return reporter->entries;
+}
+
+pg_entries pg_report_end(struct pg_reporter *reporter, struct pg_arena *arena)
+{
+	reporter->arena = arena;
+	reporter->entries = (pg_entries){0};
+	if (reporter->open.text)
+		continue_event(reporter, NULL, FINAL);
+	pg_hits_flush(&reporter->hits, -1);
+	pg_layout_reset(&reporter->unwinder.layout);
+	reporter->line_number = 0;
+	return reporter->entries;
+}
+
+static void release(void *resource)
+{
+	struct pg_reporter *reporter = resource;
+
+	pg_hits_discard(&reporter->hits);
+	pg_arena_clear(&reporter->open.arena);
+}
+
+struct pg_reporter *pg_reporter_create(struct pg_resolver *resolver)
+{
+	struct pg_reporter *reporter = pg_new(resolver->arena, struct pg_reporter);
+
+	reporter->resolver = resolver;
+	reporter->catalog.arena = resolver->arena;
+	reporter->unwinder.callers.resolver = resolver;
+	reporter->hits = (struct pg_hits){.take = take_hit, .context = reporter};
+	pg_arena_defer(resolver->arena, release, reporter);
+	return reporter;
+}
+
+void pg_reporter_add_binary(struct pg_reporter *reporter, struct pg_binary *binary)
+{
+	pg_layout_add(&reporter->unwinder.layout, reporter->resolver->arena, binary);
+	reporter->unwinder.stack_size = pg_stack_size(binary);
+}
+
+void pg_reporter_add_probe(struct pg_reporter *reporter, struct pg_binary *binary,
+			   const struct pg_probe *probe)
+{
+	pg_catalog_add(&reporter->catalog, binary, probe);
+}

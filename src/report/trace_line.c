@@ -1,0 +1,236 @@
+#include "report/trace_line.h"
+
+#include "kprobe/number.h"
+
+enum {
+	MAX_TASK_NAME = 16,
+	MAX_HEX_DIGITS = 16,
+	MIN_ADDRESS_DIGITS = 8,
+};
+
+static const char digits[] = "0123456789";
+
+bool pg_take(const char **cursor, const char *text)
+{
+	const char *at = *cursor;
+
+	for (; *text; text++, at++) {
+		if (*at != *text)
+			return false;
+	}
+	*cursor = at;
+	return true;
+}
+
+// Nearly all of a trace with stacks passes through here.
+bool pg_take_hex(const char **cursor, uint64_t *ret)
+{
+	// One more than the digit's value.
+	static const uint8_t values[UINT8_MAX + 1] = {
+		['0'] = 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, ['a'] = 11, 12, 13, 14, 15, 16};
+	uint64_t value = 0;
+
+	pg_take(cursor, "0x");
+	const char *start = *cursor, *at = start;
+	for (; values[(uint8_t)*at]; at++)
+		value = value << 4 | (values[(uint8_t)*at] - 1U);
+	*cursor = at;
+	*ret = value;
+	return at > start && at - start <= MAX_HEX_DIGITS;
+}
+
+bool pg_take_decimal(const char **cursor, uint64_t *ret)
+{
+	size_t length = strspn(*cursor, digits);
+
+	*cursor += length;
+	return pg_parse_decimal(*cursor - length, length, ret);
+}
+
+static void skip_blanks(const char **cursor)
+{
+	while (pg_is_blank(**cursor))
+		++*cursor;
+}
+
+// Leaves the cursor alone, and gives NULL, if no character is there before one of `stops`.
+static const char *take_until(struct pg_arena *arena, const char **cursor, const char *stops)
+{
+	size_t length = strcspn(*cursor, stops);
+
+	*cursor += length;
+	return length ? pg_strndup(arena, *cursor - length, length) : NULL;
+}
+
+static bool take_id(const char **cursor, int64_t *ret)
+{
+	uint64_t number;
+
+	skip_blanks(cursor);
+	if (!pg_take_decimal(cursor, &number) || number > INT32_MAX)
+		return false;
+	*ret = (int64_t)number;
+	return true;
+}
+
+// "(   123)", or dashes where the kernel does not know it.
+static bool take_tgid(const char **cursor, int64_t *ret)
+{
+	if (!pg_take(cursor, "("))
+		return true;
+	if (**cursor == '-')
+		*cursor += strspn(*cursor, "-");
+	else if (!take_id(cursor, ret))
+		return false;
+	return pg_take(cursor, ")");
+}
+
+// "12.345678:", a counter's "12345:", or the latency format's "123us+:".
+static bool take_time(struct pg_arena *arena, const char **cursor, struct pg_event_line *line)
+{
+	const char *start = *cursor, *at = start;
+	uint64_t ticks = 0;
+
+	if (!pg_is_digit(*at))
+		return false;
+	for (; pg_is_digit(*at) || *at == '.'; at++)
+		ticks = *at == '.' ? ticks : ticks * 10 + (uint64_t)(*at - '0');
+	bool has_mark = pg_take(&at, "us") && *at && *at != ':';
+	const char *end = at;
+	at += has_mark;
+	if (!pg_take(&at, ":"))
+		return false;
+	line->context.time = pg_strndup(arena, start, (size_t)(end - start));
+	line->ticks = ticks;
+	*cursor = at;
+	return true;
+}
+
+static bool take_event(struct pg_arena *arena, const char *at, struct pg_event_line *line)
+{
+	skip_blanks(&at);
+	line->event = take_until(arena, &at, ": \t");
+	if (!line->event || !pg_take(&at, ":"))
+		return false;
+	skip_blanks(&at);
+	line->body = at;
+	return true;
+}
+
+// What follows the task's name and its dash.
+static bool take_context(struct pg_arena *arena, const char *at, struct pg_event_line *line)
+{
+	struct pg_context *context = &line->context;
+
+	if (!pg_is_digit(*at) || !take_id(&at, &context->pid) || !pg_is_blank(*at))
+		return false;
+	skip_blanks(&at);
+	if (!take_tgid(&at, &context->tgid))
+		return false;
+	skip_blanks(&at);
+	bool has_brackets = pg_take(&at, "[");
+	if (!take_id(&at, &context->cpu) || (has_brackets && !pg_take(&at, "]")))
+		return false;
+	skip_blanks(&at);
+	if (!take_time(arena, &at, line)) {
+		context->flags = take_until(arena, &at, " \t");
+		skip_blanks(&at);
+		if (!take_time(arena, &at, line))
+			return false;
+	}
+	return take_event(arena, at, line);
+}
+
+bool pg_parse_event_line(struct pg_arena *arena, const char *line, struct pg_event_line *ret)
+{
+	const struct pg_event_line blank = {.context = {.pid = -1, .tgid = -1, .cpu = -1}};
+
+	skip_blanks(&line);
+	// A task may give itself any name, so the dash that ends it is the last that can.
+	for (size_t length = strnlen(line, MAX_TASK_NAME) + 1; length-- > 0;) {
+		*ret = blank;
+		if (line[length] == '-' && take_context(arena, line + length + 1, ret)) {
+			ret->context.task = pg_strndup(arena, line, length);
+			return true;
+		}
+	}
+	// With the option nocontext-info.
+	*ret = blank;
+	return take_event(arena, line, ret) && *ret->body == '(';
+}
+
+static bool take_module(struct pg_arena *arena, const char **cursor, struct pg_printed_symbol *ret)
+{
+	const char *at = *cursor;
+
+	skip_blanks(&at);
+	if (!pg_take(&at, "["))
+		return true;
+	ret->module = take_until(arena, &at, "] ");
+	// A build ID may follow the name.
+	*cursor = at + strcspn(at, "]");
+	return pg_take(cursor, "]");
+}
+
+bool pg_take_symbol(struct pg_arena *arena, const char **cursor, struct pg_printed_symbol *ret)
+{
+	*ret = (struct pg_printed_symbol){0};
+	if (pg_is_digit(**cursor)) {
+		if (!pg_take_hex(cursor, &ret->address))
+			return false;
+	} else if (!pg_take(cursor, "[unknown/kretprobe'd]")) {
+		ret->name = take_until(arena, cursor, "+ \t),}");
+		if (!ret->name)
+			return false;
+		if (pg_take(cursor, "+") &&
+		    !(pg_take_hex(cursor, &ret->offset) && pg_take(cursor, "/") &&
+		      pg_take_hex(cursor, &ret->size)))
+			return false;
+		if (!take_module(arena, cursor, ret))
+			return false;
+	}
+	if (pg_starts_with(*cursor, " <-") || !pg_take(cursor, " <"))
+		return true;
+	return pg_take_hex(cursor, &ret->address) && pg_take(cursor, ">");
+}
+
+bool pg_take_place(struct pg_arena *arena, const char **cursor, struct pg_printed_place *ret)
+{
+	*ret = (struct pg_printed_place){0};
+	if (!pg_take(cursor, "(") || !pg_take_symbol(arena, cursor, &ret->probed))
+		return false;
+	ret->is_return = pg_take(cursor, " <- ");
+	if (ret->is_return) {
+		ret->returns_to = ret->probed;
+		if (!pg_take_symbol(arena, cursor, &ret->probed))
+			return false;
+	}
+	return pg_take(cursor, ")");
+}
+
+bool pg_parse_loss(const char *line, uint64_t *ret_cpu, uint64_t *ret_count)
+{
+	skip_blanks(&line);
+	if (!pg_take(&line, "CPU:") || !pg_take_decimal(&line, ret_cpu) || *ret_cpu > INT32_MAX ||
+	    !pg_take(&line, " [LOST "))
+		return false;
+	if (!pg_take_decimal(&line, ret_count) || *ret_count > INT64_MAX)
+		*ret_count = 0;
+	skip_blanks(&line);
+	return pg_take(&line, "EVENTS]");
+}
+
+bool pg_parse_kallsyms_line(struct pg_arena *arena, const char *line, struct pg_printed_symbol *ret)
+{
+	const char *at = line;
+
+	*ret = (struct pg_printed_symbol){0};
+	if (!pg_take_hex(&at, &ret->address) || at - line < MIN_ADDRESS_DIGITS ||
+	    !pg_take(&at, " ") || !pg_starts_name(at[0]) || at[1] != ' ')
+		return false;
+	bool is_code = *at == 't' || *at == 'T';
+	at += 2;
+	const char *name = take_until(arena, &at, " \t");
+	ret->name = is_code ? name : NULL;
+	return name && take_module(arena, &at, ret) && !*at;
+}

@@ -1,0 +1,50 @@
+// The text that the kernel puts around an event's fields, and the other lines of a trace.
+#ifndef PG_REPORT_TRACE_LINE_H
+#define PG_REPORT_TRACE_LINE_H
+
+#include "base/text.h"
+#include "report/report.h"
+
+// NAME+0xOFFSET/0xSIZE [MODULE] <ADDRESS>, of which the kernel may print any part.
+struct pg_printed_symbol {
+	// Either may be NULL.
+	const char *name, *module;
+	// The size and address are 0 if they are not printed.
+	uint64_t offset, size, address;
+};
+
+struct pg_event_line {
+	struct pg_context context;
+	// The time as a count of the clock's smallest printed unit.
+	uint64_t ticks;
+	const char *event;
+	// What follows "EVENT: ".
+	const char *body;
+};
+
+// False if the line is no event.
+bool pg_parse_event_line(struct pg_arena *arena, const char *line, struct pg_event_line *ret);
+
+struct pg_printed_place {
+	struct pg_printed_symbol probed;
+	bool is_return;
+	struct pg_printed_symbol returns_to;
+};
+
+// These step over what they read. If they give false, the cursor is not to be used.
+bool pg_take_place(struct pg_arena *arena, const char **cursor, struct pg_printed_place *ret);
+bool pg_take_symbol(struct pg_arena *arena, const char **cursor, struct pg_printed_symbol *ret);
+// With or without "0x".
+bool pg_take_hex(const char **cursor, uint64_t *ret);
+bool pg_take_decimal(const char **cursor, uint64_t *ret);
+// Leaves the cursor alone if `text` is not there.
+bool pg_take(const char **cursor, const char *text);
+
+// "CPU:2 [LOST 17 EVENTS]". The count is 0 where the kernel gives none.
+bool pg_parse_loss(const char *line, uint64_t *ret_cpu, uint64_t *ret_count);
+
+// A line of /proc/kallsyms. The name is NULL unless it is of code.
+bool pg_parse_kallsyms_line(struct pg_arena *arena, const char *line,
+			    struct pg_printed_symbol *ret);
+
+#endif

@@ -1,0 +1,271 @@
+#include "report/unwind.h"
+
+#include <inttypes.h>
+
+enum {
+	SMALLEST_PAGE = 4096,
+	// A signature never reaches below this bit, and all kernel code is closer together.
+	UNSIGNED_BITS = 36,
+};
+
+struct registers {
+	uint64_t values[PG_FRAME_REGISTERS];
+	bool is_known[PG_FRAME_REGISTERS];
+};
+
+enum obstacle {
+	NONE,
+	UNRECORDED,
+	PAST_SLICE,
+	PAST_STACK,
+};
+
+struct walk {
+	struct pg_unwinder *unwinder;
+	struct pg_arena *arena;
+	const struct pg_arch *arch;
+	const struct pg_piece_of_hit *hit;
+	struct registers registers;
+	struct pg_chain chain;
+};
+
+// Returns false, for the step that it ends.
+PG_PRINTF(3, 4) static bool stop(struct walk *walk, const char *code, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	walk->chain.end_code = code;
+	walk->chain.end_message = pg_vformat(walk->arena, format, arguments);
+	va_end(arguments);
+	return false;
+}
+
+static const char *outermost(const struct walk *walk)
+{
+	return walk->chain.frames.items[walk->chain.frames.count - 1].function;
+}
+
+static void add_frames(struct walk *walk, const pg_chain_frames *frames)
+{
+	pg_for_each (frame, frames)
+		pg_push(walk->arena, &walk->chain.frames, *frame);
+}
+
+// Past the end of the stack a fetch faults, and leaves old bytes of the ring buffer in the event.
+static enum obstacle read_stack(const struct walk *walk, uint64_t address, uint64_t *ret)
+{
+	const struct pg_printed_fields *fields = &walk->hit->fields;
+	uint64_t offset = address - fields->stack_pointer;
+
+	if ((address ^ fields->stack_pointer) >= walk->unwinder->stack_size)
+		return PAST_STACK;
+	if (address < fields->stack_pointer || offset % walk->arch->word_size)
+		return UNRECORDED;
+	if (offset / walk->arch->word_size >= fields->stack.count)
+		return PAST_SLICE;
+	*ret = fields->stack.items[offset / walk->arch->word_size];
+	return NONE;
+}
+
+static enum obstacle evaluate(const struct walk *walk, const struct pg_expr *expr, uint64_t *ret)
+{
+	enum obstacle obstacle = NONE;
+	uint64_t value = 0;
+
+	if (expr->kind == PG_EXPR_REGISTER && expr->number < PG_FRAME_REGISTERS &&
+	    walk->registers.is_known[expr->number]) {
+		value = walk->registers.values[expr->number];
+	} else if (expr->kind == PG_EXPR_LOAD && expr->width == walk->arch->word_size * 8U) {
+		obstacle = evaluate(walk, expr->operand, &value);
+		if (!obstacle)
+			obstacle = read_stack(walk, value, &value);
+	} else {
+		obstacle = UNRECORDED;
+	}
+	*ret = pg_word(walk->arch, value + expr->offset);
+	return obstacle;
+}
+
+static bool stop_at(struct walk *walk, enum obstacle obstacle)
+{
+	size_t recorded = walk->hit->fields.stack.count;
+
+	if (obstacle == PAST_STACK)
+		return stop(walk, "stack-end", "the stack ends");
+	if (obstacle == UNRECORDED)
+		return stop(walk, "no-rule", "the caller of %s is not in what was recorded",
+			    outermost(walk));
+	if (recorded < walk->hit->probe->chain->stack_words)
+		return stop(walk, "missing-piece",
+			    "the trace lacks an event with the rest of the stack");
+	return stop(walk, "slice-end",
+		    "the %zu bytes of stack are used up; --call-graph=BYTES records more",
+		    recorded * walk->arch->word_size);
+}
+
+static void restore_registers(struct walk *walk, const struct pg_unwind_rule *rule,
+			      uint64_t stack_pointer)
+{
+	const struct pg_arch *arch = walk->arch;
+	struct registers caller = walk->registers;
+
+	for (unsigned number = 0; number < PG_FRAME_REGISTERS; number++)
+		caller.is_known[number] &= pg_registers_hold(arch->convention->preserved, number);
+	pg_for_each (saved, &rule->saved)
+		caller.is_known[saved->number] =
+			!evaluate(walk, saved->value, &caller.values[saved->number]);
+	caller.values[arch->stack_pointer] = stack_pointer;
+	caller.is_known[arch->stack_pointer] = true;
+	walk->registers = caller;
+}
+
+// Leaves a frame by its rule. Only the innermost can do without any stack of its own.
+static bool leave_frame(struct walk *walk, const struct pg_unwind_rule *rule, bool is_innermost,
+			uint64_t *ret_return_address)
+{
+	const struct pg_arch *arch = walk->arch;
+	uint64_t before = walk->registers.values[arch->stack_pointer], after;
+	uint64_t code = walk->hit->fields.program_counter;
+
+	if (!rule->frame_address)
+		return stop(walk, "no-rule", "%s has no call-frame information for this place",
+			    outermost(walk));
+	enum obstacle obstacle = evaluate(walk, rule->frame_address, &after);
+	if (!obstacle)
+		obstacle = evaluate(walk, rule->return_address, ret_return_address);
+	if (obstacle)
+		return stop_at(walk, obstacle);
+	// Where a call pushes the return address, the frame's address is the caller's stack
+	// pointer.
+	if (arch->link_register != PG_NO_REGISTER)
+		after -= (uint64_t)(int64_t)arch->convention->entry_frame_offset;
+	if (after < before || (after == before && !is_innermost))
+		return stop(walk, "bad-frame", "the frame of %s does not lead up the stack",
+			    outermost(walk));
+	if (rule->return_is_signed)
+		*ret_return_address =
+			code + (uint64_t)pg_sign_extend(*ret_return_address - code, UNSIGNED_BITS);
+	restore_registers(walk, rule, after);
+	return true;
+}
+
+// `printed` is what the kernel calls the address, if it has said; else NULL.
+static bool locate(struct walk *walk, uint64_t running, const struct pg_printed_symbol *printed,
+		   struct pg_code_address *ret)
+{
+	struct pg_layout *layout = &walk->unwinder->layout;
+
+	if (pg_layout_find(layout, running, ret))
+		return true;
+	if (printed && pg_layout_resolve(layout, walk->arena, printed, ret) == PG_AGREES) {
+		pg_layout_learn(layout, *ret, running);
+		return true;
+	}
+	if (printed && printed->module)
+		return stop(walk, "unknown-code", "the caller is %s in the module %s",
+			    printed->name, printed->module);
+	return stop(walk, "unknown-code",
+		    "the return address 0x%" PRIx64 " is in no image whose address is known",
+		    running);
+}
+
+// A stack ends at the end of a page, so a frame that stays within one has not left its stack.
+static bool is_on_other_stack(const struct walk *walk, const struct pg_caller *caller)
+{
+	uint64_t start = walk->registers.values[walk->arch->stack_pointer], end;
+
+	if (caller->stack != PG_MAY_SWITCH_STACK)
+		return caller->stack == PG_SWITCHES_STACK;
+	return !evaluate(walk, caller->rule.frame_address, &end) && (start ^ end) >= SMALLEST_PAGE;
+}
+
+static bool stop_at_trampoline(struct walk *walk)
+{
+	return stop(walk, "trampoline",
+		    "a return probe or the function graph tracer hides the caller of %s",
+		    outermost(walk));
+}
+
+// Adds the frames at a return address. NULL if the chain ends with them.
+static const struct pg_unwind_rule *enter_caller(struct walk *walk, struct pg_code_address code)
+{
+	const struct pg_caller *caller = pg_caller_at(&walk->unwinder->callers, walk->arena, code);
+
+	add_frames(walk, &caller->frames);
+	if (caller->kind == PG_CALLER_TRAMPOLINE)
+		stop_at_trampoline(walk);
+	else if (caller->kind == PG_CALLER_NO_CALL)
+		stop(walk, "bad-frame", "the return address of %s does not follow a call",
+		     outermost(walk));
+	else if (caller->kind == PG_CALLER_ASSEMBLY)
+		stop(walk, "entry", "%s is entry or other assembly code", caller->name);
+	else if (is_on_other_stack(walk, caller))
+		stop(walk, "stack-end", "%s made the call on another stack", outermost(walk));
+	else
+		return &caller->rule;
+	return NULL;
+}
+
+static const struct pg_unwind_rule *step(struct walk *walk, const struct pg_unwind_rule *rule,
+					 bool is_innermost)
+{
+	struct pg_code_address code;
+	uint64_t running = 0;
+
+	if (!leave_frame(walk, rule, is_innermost, &running) ||
+	    !locate(walk, running, is_innermost ? &walk->hit->fields.caller : NULL, &code))
+		return NULL;
+	return enter_caller(walk, code);
+}
+
+// The function has returned, and the event's header says where to.
+static const struct pg_unwind_rule *step_from_return(struct walk *walk)
+{
+	const struct pg_piece_of_hit *hit = walk->hit;
+	const struct pg_printed_symbol *printed = &hit->place.returns_to;
+	struct pg_layout *layout = &walk->unwinder->layout;
+	uint64_t running = printed->address;
+	struct pg_code_address code;
+
+	if (!running && hit->binary->target->dialect.version >= PG_LINUX(5, 16))
+		running = hit->fields.program_counter;
+	if (!printed->name && !running) {
+		stop_at_trampoline(walk);
+		return NULL;
+	}
+	if (running) {
+		if (!locate(walk, running, printed, &code))
+			return NULL;
+	} else if (pg_layout_resolve(layout, walk->arena, printed, &code) != PG_AGREES) {
+		stop(walk, "unknown-code",
+		     "the caller is %s, which is not one function of the images", printed->name);
+		return NULL;
+	}
+
+	const struct pg_unwind_rule *rule = enter_caller(walk, code);
+	if (!rule || hit->probe->chain->stack_words)
+		return rule;
+	stop(walk, "no-stack", "this kernel's return probes do not see the stack");
+	return NULL;
+}
+
+struct pg_chain pg_unwind(struct pg_unwinder *unwinder, struct pg_arena *arena,
+			  const struct pg_piece_of_hit *hit)
+{
+	struct walk walk = {
+		.unwinder = unwinder, .arena = arena, .arch = unwinder->layout.arch, .hit = hit};
+
+	pg_for_each (recorded, &hit->fields.registers) {
+		walk.registers.values[recorded->number] = recorded->value;
+		walk.registers.is_known[recorded->number] = true;
+	}
+	add_frames(&walk, pg_frames_of_probe(&unwinder->callers, hit->binary, hit->probe));
+
+	const struct pg_unwind_rule *rule = hit->place.is_return
+						    ? step_from_return(&walk)
+						    : step(&walk, &hit->probe->chain->rule, true);
+	while (rule)
+		rule = step(&walk, rule, false);
+	return walk.chain;
+}

@@ -1,0 +1,159 @@
+#include "report/values.h"
+
+#include <inttypes.h>
+
+#include "dwarf/type.h"
+#include "kprobe/formats.h"
+#include "resolve/function.h"
+
+enum {
+	MAX_ERROR_NUMBER = 4095,
+	HALF_BITS = 32,
+};
+
+struct speller {
+	struct pg_resolver *resolver;
+	const struct pg_layout *layout;
+	struct pg_arena *arena;
+	const struct pg_dialect *dialect;
+};
+
+// The text has passed as a number of that format.
+static uint64_t number_in(const struct speller *speller, const char *text,
+			  enum pg_fetch_format format)
+{
+	bool is_negative = pg_take(&text, "-");
+	uint64_t number = 0;
+
+	if (format == PG_FORMAT_HEX ||
+	    (format == PG_FORMAT_UNSIGNED && !speller->dialect->features[PG_FEATURE_HEX_TYPES]))
+		pg_take_hex(&text, &number);
+	else
+		pg_take_decimal(&text, &number);
+	return is_negative ? -number : number;
+}
+
+// Nothing in its type marks an integer as an error, so this goes by the kernel's habits.
+static bool may_hold_error(const struct speller *speller, const struct pg_meaning *meaning)
+{
+	static const char *const names[] = {"$retval", "err", "error", "rc", "ret", "retval"};
+	const struct pg_type *type = meaning->type;
+
+	if (type->kind == PG_TYPE_POINTER)
+		return true;
+	if (type->kind != PG_TYPE_INTEGER || !meaning->expression ||
+	    !(type->is_signed || type->size == speller->dialect->arch->word_size))
+		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
+		if (pg_equal(meaning->expression, names[i]))
+			return true;
+	}
+	return false;
+}
+
+static const char *function_at(const struct speller *speller, uint64_t running)
+{
+	const struct pg_arch *arch = speller->dialect->arch;
+	struct pg_code_address code;
+	struct pg_job job;
+
+	if (!pg_layout_find(speller->layout, running, &code) ||
+	    pg_job_start(speller->resolver, code.binary, speller->arena, &job))
+		return NULL;
+	if (arch->descriptor_section &&
+	    pg_equal(pg_image_section_at(job.image, code.address)->name,
+		     arch->descriptor_section) &&
+	    !pg_image_read(job.image, code.address + arch->descriptor_code_offset, arch->word_size,
+			   &code.address))
+		return NULL;
+	const struct pg_symbol *symbol = pg_symbol_around(&job, code.address);
+	return symbol && symbol->address == code.address ? symbol->name : NULL;
+}
+
+// NULL if the number is best left as it is.
+static const char *name_of(const struct speller *speller, const struct pg_meaning *meaning,
+			   uint64_t number)
+{
+	const struct pg_type *type = meaning->type;
+	uint64_t negated = -(uint64_t)pg_sign_extend(number, type->size * 8);
+
+	if (type->kind == PG_TYPE_ENUM)
+		return pg_type_enumerator(type, number);
+	if (negated <= MAX_ERROR_NUMBER && may_hold_error(speller, meaning)) {
+		const char *name =
+			pg_error_name(speller->dialect->arch->kernel->error_names, negated);
+		return name ? pg_format(speller->arena, "-%s", name) : NULL;
+	}
+	if (type->kind == PG_TYPE_POINTER && type->target && type->target->kind == PG_TYPE_FUNCTION)
+		return function_at(speller, number);
+	return NULL;
+}
+
+static struct pg_value whole(const struct speller *speller, const struct pg_probe *probe,
+			     size_t index, const char *text)
+{
+	const struct pg_meaning *meaning = &probe->meanings.items[index];
+	const struct pg_fetch *fetch = &probe->definition.arguments.items[index].fetch;
+	const struct pg_fetch_type type = pg_fetch_field_type(speller->dialect, fetch);
+	struct pg_value value = {
+		.name = pg_argument_field_name(speller->arena, &probe->definition, index),
+		.text = text};
+
+	// A fetch narrower than the object has only a part of its value.
+	if (!meaning->type || meaning->part != PG_WHOLE || !pg_format_is_number(type.format) ||
+	    type.array_length ||
+	    (type.bits < meaning->type->size * 8 && fetch->type.format != PG_FORMAT_BITFIELD))
+		return value;
+	const char *name = name_of(speller, meaning, number_in(speller, text, type.format));
+	return name ? (struct pg_value){value.name, name, text} : value;
+}
+
+// NAME_lo, or NAME_lo_2 where that was taken, without the "_lo".
+static const char *joined_name(struct pg_arena *arena, const char *low)
+{
+	const char *mark = low + strlen(low);
+
+	while (mark > low && !pg_starts_with(mark, "_lo"))
+		mark--;
+	return pg_format(arena, "%.*s%s", (int)(mark - low), low, mark + strlen("_lo"));
+}
+
+static struct pg_value joined(const struct speller *speller, const struct pg_probe *probe,
+			      size_t index, const char *const *texts)
+{
+	const struct pg_meaning *meaning = &probe->meanings.items[index];
+	const struct pg_argument *halves = &probe->definition.arguments.items[index];
+	uint64_t number = 0;
+
+	for (size_t i = 0; i < 2; i++) {
+		struct pg_fetch_type type = pg_fetch_field_type(speller->dialect, &halves[i].fetch);
+		number |= pg_low_bits(number_in(speller, texts[i], type.format), HALF_BITS)
+			  << i * HALF_BITS;
+	}
+	const char *text = meaning->type && meaning->type->is_signed
+				   ? pg_format(speller->arena, "%" PRId64, (int64_t)number)
+				   : pg_format(speller->arena, "0x%" PRIx64, number);
+	const char *name = meaning->type ? name_of(speller, meaning, number) : NULL;
+	return (struct pg_value){joined_name(speller->arena, halves->name), name ? name : text,
+				 name ? text : NULL};
+}
+
+pg_values pg_readable_values(struct pg_resolver *resolver, const struct pg_layout *layout,
+			     struct pg_arena *arena, const struct pg_piece_of_hit *hit)
+{
+	const struct speller speller = {resolver, layout, arena, &hit->binary->target->dialect};
+	const struct pg_meaning *meanings = hit->probe->meanings.items;
+	const pg_strings *texts = &hit->fields.texts;
+	pg_values values = {0};
+
+	for (size_t i = 0; i < texts->count; i++) {
+		bool is_pair = meanings[i].part == PG_LOW_HALF && i + 1 < texts->count &&
+			       meanings[i + 1].part == PG_HIGH_HALF;
+
+		pg_push(arena, &values,
+			is_pair ? joined(&speller, hit->probe, i, &texts->items[i])
+				: whole(&speller, hit->probe, i, texts->items[i]));
+		i += is_pair;
+	}
+	return values;
+}
