@@ -5,10 +5,10 @@ set -eu
 build="gcc libc6-dev make pkg-config libdw-dev libelf-dev liblzma-dev libzstd-dev zlib1g-dev
 	libzydis-dev libjson-c-dev"
 test="$build bats libcmocka-dev python3 python3-jsonschema jq binutils-multiarch elfutils dwz
-	clang-16 lld-16 llvm-16 rustc xz-utils zstd busybox parallel zsh man-db git"
+	gcc-s390x-linux-gnu clang-16 lld-16 llvm-16 rustc xz-utils zstd busybox parallel zsh man-db git"
 kernels="$test linux-source-6.1 cpio gdb-multiarch qemu-system-arm qemu-system-mips qemu-system-misc qemu-system-ppc
 	qemu-system-x86"
-hosts="$test qemu-user gcc-i686-linux-gnu gcc-s390x-linux-gnu locales"
+hosts="$test qemu-user gcc-i686-linux-gnu locales"
 fuzz="$build clang-14 libclang-rt-14-dev llvm-14"
 ci="$kernels $hosts $fuzz
 	clang-format clang-tidy shellcheck flake8 mypy dpkg-dev musl"

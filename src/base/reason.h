@@ -58,6 +58,7 @@
 	X(PARTIAL_FUNCTION, "partial-function")       \
 	/* Values */                                  \
 	X(OPTIMIZED_OUT, "optimized-out")             \
+	X(UNTRACKED, "untracked")                     \
 	X(NOT_YET_STORED, "not-yet-stored")           \
 	X(ENTRY_VALUE, "entry-value")                 \
 	X(NEEDS_ARITHMETIC, "needs-arithmetic")       \

@@ -1,6 +1,7 @@
 #include "dwarf/function.h"
 
 #include "base/limits.h"
+#include "base/text.h"
 #include "dwarf/die.h"
 #include "dwarf/index.h"
 #include "dwarf/line_table.h"
@@ -141,6 +142,29 @@ const char *pg_copy_unit_name(const struct pg_copy *copy)
 bool pg_copy_is_from_clang(const struct pg_copy *copy)
 {
 	return copy->unit->is_clang;
+}
+
+bool pg_copy_tracks_registers(const struct pg_copy *copy)
+{
+	Dwarf_Attribute attribute;
+	const char *producer =
+		dwarf_formstring(dwarf_attr(&copy->unit->root, DW_AT_producer, &attribute));
+	bool optimizes = false;
+	bool tracks = true;
+
+	if (!producer || !pg_starts_with(producer, "GNU ") || !strstr(producer, " -"))
+		return true;
+	for (const char *option = producer; (option = strstr(option, " -"));) {
+		option++;
+		size_t length = strcspn(option, " ");
+
+		if (option[1] == 'O')
+			optimizes = option[2] != '0';
+		else if (length == strlen("-fno-var-tracking") &&
+			 pg_starts_with(option, "-fno-var-tracking"))
+			tracks = false;
+	}
+	return optimizes && tracks;
 }
 
 bool pg_copy_is_assembly(const struct pg_copy *copy)

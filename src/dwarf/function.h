@@ -53,6 +53,8 @@ struct pg_source_line pg_copy_called_at(const struct pg_copy *copy);
 const char *pg_copy_unit_name(const struct pg_copy *copy);
 
 bool pg_copy_is_from_clang(const struct pg_copy *copy);
+// False where gcc names one register for a variable, whether or not it is there at the moment.
+bool pg_copy_tracks_registers(const struct pg_copy *copy);
 bool pg_copy_is_assembly(const struct pg_copy *copy);
 // The compiler says that it changed the parameters or the result.
 bool pg_copy_has_altered_signature(const struct pg_copy *copy);

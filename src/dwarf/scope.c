@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "dwarf/die.h"
 #include "dwarf/evaluate.h"
-#include "dwarf/lines.h"
 #include "dwarf/location_list.h"
 #include "dwarf/scope_frame.h"
+#include "dwarf/vet.h"
 #include "target/flow.h"
 
 // Implicit pointers to implicit pointers.
@@ -28,7 +28,7 @@ static const struct surroundings *surroundings_of(const struct pg_environment *e
 }
 
 static struct pg_location *locate(const struct pg_scope *scope, Dwarf_Die *die, unsigned depth,
-				  bool *ret_is_single);
+				  struct pg_bytes *ret_single);
 
 static const struct pg_expr *frame_address(const struct pg_environment *environment)
 {
@@ -99,12 +99,12 @@ static const struct pg_location *variable_at(const struct pg_environment *enviro
 					     uint64_t offset)
 {
 	const struct surroundings *surroundings = surroundings_of(environment);
-	bool is_single;
+	struct pg_bytes single;
 	Dwarf_Die die;
 
 	if (surroundings->depth == DEEPEST_POINTER || !entry_at(surroundings->unit, offset, &die))
 		return pg_location_absent(environment->arena, PG_WHY_OPTIMIZED_OUT);
-	return locate(surroundings->scope, &die, surroundings->depth + 1, &is_single);
+	return locate(surroundings->scope, &die, surroundings->depth + 1, &single);
 }
 
 static struct surroundings surround(const struct pg_scope *scope, Dwarf_Die *die, unsigned depth)
@@ -172,7 +172,7 @@ static const struct pg_list_entry *entry_for(const struct pg_scope *scope,
 }
 
 static struct pg_location *locate(const struct pg_scope *scope, Dwarf_Die *die, unsigned depth,
-				  bool *ret_is_single)
+				  struct pg_bytes *ret_single)
 {
 	uint64_t bits = pg_type_of(scope->debug, pg_die_keep(die))->size * 8;
 	struct pg_location_list list = list_of(scope, die);
@@ -180,7 +180,7 @@ static struct pg_location *locate(const struct pg_scope *scope, Dwarf_Die *die, 
 		entry_for(scope, &list, dwarf_tag(die) == DW_TAG_formal_parameter);
 	Dwarf_Attribute constant;
 
-	*ret_is_single = list.is_single;
+	*ret_single = entry && list.is_single ? entry->code : (struct pg_bytes){0};
 	if (entry) {
 		struct surroundings surroundings = surround(scope, die, depth);
 		// A string literal's entry has no type.
@@ -192,67 +192,14 @@ static struct pg_location *locate(const struct pg_scope *scope, Dwarf_Die *die, 
 	return pg_location_absent(scope->arena, PG_WHY_OPTIMIZED_OUT);
 }
 
-// Whether a caller can have put a value there.
-static bool is_incoming(const struct pg_scope *scope, const struct pg_piece *piece)
-{
-	const struct pg_arch *arch = scope->debug->arch;
-	const struct pg_expr *inner = piece->expr;
-	const struct pg_expr *address = piece->kind == PG_PIECE_MEMORY ? inner : NULL;
-
-	for (; inner && inner->operand; inner = inner->operand)
-		address = inner->kind == PG_EXPR_LOAD ? inner->operand : NULL;
-	if (!inner || inner->kind != PG_EXPR_REGISTER ||
-	    pg_registers_hold(pg_argument_registers(arch->convention), inner->number))
-		return true;
-	return address && pg_scope_slot_is_incoming(scope, address);
-}
-
-// A single location speaks for the function's body; the prologue has yet to move the parameter
-// there.
-static bool is_stored(const struct pg_scope *scope, const struct pg_piece *piece, bool is_single)
-{
-	if ((!scope->is_at_entry || scope->is_loop_head) && !is_single)
-		return true;
-	if (is_incoming(scope, piece))
-		return true;
-	if (scope->is_at_entry)
-		return false;
-
-	uint64_t address = scope->moment.address;
-	if (scope->start <= address && address < pg_prologue_end(scope->host))
-		return false;
-	return piece->kind != PG_PIECE_MEMORY || !pg_scope_slot_is_unallocated(scope, piece->expr);
-}
-
-// clang lists the registers of a parameter's halves low half first, whatever the byte order, but
-// not in every part of its list.
-static bool has_unsure_order(const struct pg_scope *scope, const struct pg_variable *variable,
-			     const struct pg_location *location)
-{
-	return scope->debug->big_endian && location->pieces.count > 1 &&
-	       pg_type_is_scalar(variable->type) && pg_copy_is_from_clang(scope->host);
-}
-
 const struct pg_location *pg_variable_location(const struct pg_scope *scope,
 					       const struct pg_variable *variable)
 {
 	Dwarf_Die die = pg_die_open(variable->die);
-	bool is_single;
-	struct pg_location *location = locate(scope, &die, 0, &is_single);
+	struct pg_bytes single;
+	struct pg_location *location = locate(scope, &die, 0, &single);
 
-	if (!scope->host)
-		return location;
-	if (variable->is_parameter && has_unsure_order(scope, variable, location))
-		return pg_location_absent(scope->arena, PG_WHY_BAD_DEBUG_INFO);
-	pg_for_each (piece, &location->pieces) {
-		if (variable->is_parameter && !is_stored(scope, piece, is_single))
-			return pg_location_absent(scope->arena, PG_WHY_NOT_YET_STORED);
-		if (!variable->is_parameter && piece->kind == PG_PIECE_MEMORY)
-			location->is_unset |= pg_scope_slot_is_unallocated(scope, piece->expr);
-	}
-	if (location->is_unset && pg_type_is_scalar(variable->type))
-		return pg_location_absent(scope->arena, PG_WHY_NOT_YET_STORED);
-	return location;
+	return scope->host ? pg_vet_location(scope, variable, location, single) : location;
 }
 
 const struct pg_location *pg_parameter_origin(const struct pg_scope *scope,

@@ -9,7 +9,7 @@ struct pg_variable {
 	const char *name;
 	const struct pg_type *type;
 	bool is_parameter;
-	// It hides another of its name, but the line may be past the end of its block.
+	// The line may mean another variable of this name, as it is not known where a block ends.
 	bool is_doubtful;
 	// The entry that says where it is, which this copy of the function may lack.
 	struct pg_die die;
@@ -31,6 +31,10 @@ struct pg_signature pg_copy_signature(struct pg_arena *arena, const struct pg_co
 // statement meant, or 0: scheduling puts a statement's start among other blocks' instructions.
 pg_variables pg_visible_variables(struct pg_arena *arena, const struct pg_copy *copy,
 				  uint64_t address, unsigned line);
+// Whether the line may be in the block of a local of that name, declared after line `since`, of
+// which this copy has lost all trace.
+bool pg_lost_local_may_hide(const struct pg_copy *copy, const char *name, unsigned since,
+			    unsigned line);
 // A local of that name in any block of the copy.
 bool pg_find_local(struct pg_arena *arena, const struct pg_copy *copy, const char *name,
 		   struct pg_variable *ret);

@@ -161,6 +161,57 @@ static void add_block(struct visibility *visible, Dwarf_Die *block, enum verdict
 	}
 }
 
+// Whether the copy has an entry of its own for either of these two of its origin's.
+static bool has_trace_of(Dwarf_Die *scope, Dwarf_Die *block, Dwarf_Die *variable, unsigned depth)
+{
+	pg_for_each_child (child, scope) {
+		int tag = dwarf_tag(&child);
+
+		if (tag != DW_TAG_variable && tag != DW_TAG_lexical_block)
+			continue;
+		const void *origin = pg_die_origin(&child).addr;
+		if (origin == block->addr || origin == variable->addr ||
+		    (depth < PG_MAX_SCOPE_DEPTH &&
+		     has_trace_of(&child, block, variable, depth + 1)))
+			return true;
+	}
+	return false;
+}
+
+struct lost_search {
+	Dwarf_Die copy;
+	const char *name;
+	unsigned since, line;
+};
+
+static bool has_lost_local(struct lost_search *search, Dwarf_Die *block, unsigned depth)
+{
+	pg_for_each_child (child, block) {
+		int tag = dwarf_tag(&child);
+
+		if (tag == DW_TAG_lexical_block && depth < PG_MAX_SCOPE_DEPTH &&
+		    has_lost_local(search, &child, depth + 1))
+			return true;
+		if (tag != DW_TAG_variable || depth == 0 || !pg_die_is_named(&child, search->name))
+			continue;
+		uint64_t declared = pg_die_number(&child, DW_AT_decl_line, 0);
+		if (search->since < declared && declared < search->line &&
+		    !has_trace_of(&search->copy, block, &child, 0))
+			return true;
+	}
+	return false;
+}
+
+// clang leaves a block out of an inlined copy when it has optimized all of its variables out.
+bool pg_lost_local_may_hide(const struct pg_copy *copy, const char *name, unsigned since,
+			    unsigned line)
+{
+	struct lost_search search = {pg_die_open(copy->die), name, since, line};
+	Dwarf_Die origin = pg_die_origin(&search.copy);
+
+	return line > 0 && origin.addr != search.copy.addr && has_lost_local(&search, &origin, 0);
+}
+
 pg_variables pg_visible_variables(struct pg_arena *arena, const struct pg_copy *copy,
 				  uint64_t address, unsigned line)
 {
@@ -174,6 +225,14 @@ pg_variables pg_visible_variables(struct pg_arena *arena, const struct pg_copy *
 			pg_push(arena, &visible.variables, *parameter);
 	}
 	add_block(&visible, &die, VISIBLE, 0);
+	for (size_t i = 0; line && i < visible.variables.count; i++) {
+		struct pg_variable *variable = &visible.variables.items[i];
+		Dwarf_Die own = pg_die_open(variable->die);
+
+		variable->is_doubtful |= pg_lost_local_may_hide(
+			copy, variable->name, (unsigned)pg_die_number(&own, DW_AT_decl_line, 0),
+			line);
+	}
 	return visible.variables;
 }
 

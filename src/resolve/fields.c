@@ -159,9 +159,7 @@ static void add_members(const struct adder *adder, const struct pg_spec *spec)
 		struct pg_field field = {
 			.label = pg_format(arena, "%.*s%s", (int)strlen(text) - 1, text,
 					   member->name),
-			.argument.name = request->name ? pg_format(arena, "%s_%s", request->name,
-								   member->name)
-						       : member->name,
+			.argument.name = member->name,
 		};
 		if (pg_type_is_scalar(member->type))
 			add_object(adder, field, &object);

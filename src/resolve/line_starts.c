@@ -1,5 +1,6 @@
 // Of the statements on one line, picks those where the line begins. A macro or a `for` puts several
 // on a line, which must fire once; the compiler's duplicates of a line must each fire.
+#include "resolve/hoisting.h"
 #include "resolve/statements.h"
 #include "target/code.h"
 
@@ -101,7 +102,7 @@ static bool follows_straight_on(struct pg_job *job, uint64_t earlier, uint64_t a
 	return true;
 }
 
-static struct pg_spot spot_of(const struct pg_stretch *stretch,
+static struct pg_spot spot_of(struct pg_job *job, const struct pg_stretch *stretch,
 			      const struct pg_statement *statement)
 {
 	struct pg_spot spot = {
@@ -117,6 +118,7 @@ static struct pg_spot spot_of(const struct pg_stretch *stretch,
 		spot.kind = PG_COPY_INLINED;
 	else if (pg_symbol_is_clone(stretch->symbol))
 		spot.kind = PG_COPY_CLONE;
+	pg_undo_hoisting(job, stretch, statement, &spot);
 	return spot;
 }
 
@@ -146,7 +148,7 @@ void pg_add_line_starts(struct pg_job *job, const struct pg_stretch *stretch, ui
 		else if (earlier && !is_same_call && pg_copy_is_from_clang(statement->host))
 			continues = false;
 		if (!continues)
-			pg_push(job->arena, spots, spot_of(stretch, statement));
+			pg_push(job->arena, spots, spot_of(job, stretch, statement));
 		earlier = statement;
 	}
 }

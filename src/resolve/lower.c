@@ -5,6 +5,9 @@ static const char *explain(enum pg_reason reason)
 	switch (reason) {
 	case PG_WHY_OPTIMIZED_OUT:
 		return "the compiler keeps no copy of it here";
+	case PG_WHY_UNTRACKED:
+		return "the compiler did not track which register holds it, as with "
+		       "CONFIG_DEBUG_INFO_REDUCED";
 	case PG_WHY_NOT_YET_STORED:
 		return "its place in the stack frame holds nothing of it here";
 	case PG_WHY_ENTRY_VALUE:
@@ -20,7 +23,8 @@ static const char *explain(enum pg_reason reason)
 	case PG_WHY_NOT_SCALAR:
 		return "it is not returned in a register";
 	case PG_WHY_SIGNED_BITFIELD:
-		return "it is a signed bitfield, which the kernel would print without its sign";
+		return "it is a signed bitfield or part of a register, which the kernel would "
+		       "print without its sign";
 	case PG_WHY_AFTER_RETURN:
 		return "a function's variables are gone once it has returned";
 	case PG_WHY_AMBIGUOUS:
@@ -167,7 +171,8 @@ static struct pg_error *type_for_bits(struct pg_lowering *lowering, const struct
 		return NULL;
 	}
 	if (bits->is_signed)
-		return pg_unavailable(arena_of(lowering), PG_WHY_SIGNED_BITFIELD);
+		return pg_error_note(pg_unavailable(arena_of(lowering), PG_WHY_SIGNED_BITFIELD),
+				     "add ':u' to take its bits as they are");
 	if (!is_whole_size(container))
 		return pg_unavailable(arena_of(lowering), PG_WHY_NEEDS_ARITHMETIC);
 	*type = (struct pg_fetch_type){.format = PG_FORMAT_BITFIELD,

@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "dwarf/lookup.h"
+#include "resolve/lower.h"
 
 struct pg_error *pg_find_member(struct pg_job *job, const struct pg_type *type, const char *name,
 				struct pg_member *ret)
@@ -207,6 +208,8 @@ struct pg_error *pg_find_variable(struct pg_view *view, const char *name, struct
 	    pg_find_local(job->arena, spot->copy, name, &local))
 		return pg_fail(job->arena, PG_WHY_OUT_OF_SCOPE,
 			       "'%s' belongs to a block that this place is not in", name);
+	if (spot->copy && pg_lost_local_may_hide(spot->copy, name, 0, spot->line))
+		return pg_unavailable(job->arena, PG_WHY_AMBIGUOUS);
 	if (found.variable.name)
 		return locate_global(job, job->target, &found, ret);
 

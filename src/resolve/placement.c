@@ -119,6 +119,8 @@ struct pg_error *pg_place_spot(struct pg_job *job, const struct pg_spot *spot, b
 
 	if (needs_entry || !try_described_entry(job, spot, &placement))
 		PG_TRY(place_or_move(job, spot, &placement));
+	if (spot->doubt)
+		placement.doubt = spot->doubt;
 	uint64_t address = placement.site.address;
 	if (address != placement.moment.address)
 		placement.moment = (struct pg_moment){address, spot->is_exact ? PG_LAST_VIEW : 0};

@@ -133,10 +133,7 @@ static struct pg_error *read_bitfield(struct reader *reader, struct pg_fetch_typ
 
 	type = (struct pg_fetch_type){.format = is_signed ? PG_FORMAT_SIGNED : PG_FORMAT_BITFIELD,
 				      .bits = (unsigned)PG_MIN(object->type->size * 8, 64)};
-	struct pg_error *error = read_bits(reader, 0, object->bit_width, type);
-	if (error && error->reason == PG_WHY_SIGNED_BITFIELD)
-		pg_error_note(error, "add ':u' to take its bits as they are");
-	return error;
+	return read_bits(reader, 0, object->bit_width, type);
 }
 
 // The kernel extends nothing but a register of a 32-bit target, and that with zeros.

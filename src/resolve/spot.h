@@ -18,6 +18,9 @@ struct pg_spot {
 	// Of a statement; else 0.
 	unsigned line;
 
+	// Why it may be reached when its statement is not; else NULL.
+	const struct pg_error *doubt;
+
 	bool begins_call, is_return;
 	// The user gave this very address: it never moves, and sees all that is inlined there.
 	bool is_exact;

@@ -1,17 +1,26 @@
 """Runs a numeric fetch argument as the kernel would. It shares no code with probegen."""
 
 import re
+from typing import Protocol
 
-from lab.machine import Machine
+
+class Machine(Protocol):
+    word_size: int
+    # Of symbols.
+    addresses: dict[str, int]
+
+    def register(self, name: str) -> int: ...
+
+    def load(self, address: int, size: int) -> int: ...
 
 
 def fetch_word(machine: Machine, text: str, size: int) -> int:
     """Only the outermost load has the size of the type; inner ones read a word."""
-    word = machine.kernel.word_size
+    word = machine.word_size
     if load := re.fullmatch(r"([+-])u?(\w+)\((.*)\)", text):
         return machine.load(fetch_word(machine, load[3], word) + int(load[1] + load[2], 0), size)
     if data := re.fullmatch(r"@([A-Za-z_][\w.]*)([+-]\w+)?", text):
-        return machine.load(machine.kernel.addresses[data[1]] + int(data[2] or "0", 0), size)
+        return machine.load(machine.addresses[data[1]] + int(data[2] or "0", 0), size)
     if slot := re.fullmatch(r"\$stack(\d+)", text):
         return machine.load(machine.register("sp") + int(slot[1]) * word, word)
     if text == "$stack":

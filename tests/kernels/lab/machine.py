@@ -33,6 +33,7 @@ def break_at(address: int) -> gdb.Breakpoint:
 class Machine:
     def __init__(self, kernel: Kernel, work: Path):
         self.kernel = kernel
+        self.word_size, self.addresses = kernel.word_size, kernel.addresses
         self.work = work
         architecture = gdb.selected_inferior().architecture().name()
         self.register_names = next(names for prefix, names in REGISTER_NAMES.items()

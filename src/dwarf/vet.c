@@ -1,0 +1,132 @@
+#include "dwarf/vet.h"
+
+#include "dwarf/lines.h"
+#include "dwarf/scope_frame.h"
+#include "dwarf/unit.h"
+
+struct claim {
+	const struct pg_scope *scope;
+	const struct pg_arch *arch;
+	const struct pg_variable *variable;
+	const struct pg_location *location;
+	struct pg_bytes single;
+};
+
+// Whether a caller can have put a value there.
+static bool is_incoming(const struct claim *claim, const struct pg_piece *piece)
+{
+	const struct pg_expr *inner = piece->expr;
+	const struct pg_expr *address = piece->kind == PG_PIECE_MEMORY ? inner : NULL;
+
+	for (; inner && inner->operand; inner = inner->operand)
+		address = inner->kind == PG_EXPR_LOAD ? inner->operand : NULL;
+	if (!inner || inner->kind != PG_EXPR_REGISTER ||
+	    pg_registers_hold(pg_argument_registers(claim->arch->convention), inner->number))
+		return true;
+	return address && pg_scope_slot_is_incoming(claim->scope, address);
+}
+
+// A single location speaks for the function's body; the prologue has yet to move the parameter
+// there.
+static bool is_stored(const struct claim *claim, const struct pg_piece *piece)
+{
+	const struct pg_scope *scope = claim->scope;
+
+	if ((!scope->is_at_entry || scope->is_loop_head) && !claim->single.size)
+		return true;
+	if (is_incoming(claim, piece))
+		return true;
+	if (scope->is_at_entry)
+		return false;
+
+	uint64_t address = scope->moment.address;
+	if (scope->start <= address && address < pg_prologue_end(scope->host))
+		return false;
+	return piece->kind != PG_PIECE_MEMORY || !pg_scope_slot_is_unallocated(scope, piece->expr);
+}
+
+// The register that a single location begins by naming, other than through the frame base.
+static bool names_register(const struct claim *claim, unsigned *ret)
+{
+	const struct pg_expr *first = claim->location->pieces.items[0].expr;
+	unsigned opcode = claim->single.size ? claim->single.data[0] : DW_OP_nop;
+
+	if (opcode < DW_OP_reg0 || opcode > DW_OP_bregx || opcode == DW_OP_fbreg || !first)
+		return false;
+	*ret = pg_expr_root(first)->number;
+	return pg_expr_root(first)->kind == PG_EXPR_REGISTER;
+}
+
+static bool is_frame_slot(const struct claim *claim, unsigned base)
+{
+	return claim->single.data[0] >= DW_OP_breg0 && claim->single.data[0] != DW_OP_regx &&
+	       (base == claim->arch->stack_pointer || base == claim->arch->frame_pointer);
+}
+
+static bool is_passed_by_reference(const struct claim *claim)
+{
+	const struct pg_convention *convention = claim->arch->convention;
+	const struct pg_type *type = claim->variable->type;
+
+	return claim->variable->is_parameter && pg_type_has_members(type) &&
+	       convention->large_structs == PG_LARGE_BY_REFERENCE &&
+	       type->size > convention->largest_struct_argument;
+}
+
+// gcc then names the register that is the variable's home at some time, and reuses it at others.
+static bool is_untracked(const struct claim *claim)
+{
+	const struct pg_copy *host = claim->scope->host;
+
+	return !pg_copy_is_from_clang(host) &&
+	       (is_passed_by_reference(claim) || !pg_copy_tracks_registers(host));
+}
+
+// clang names the stack slot of an argument where the slot holds more or less than the value: the
+// pointer to a large struct, or a narrow number at its far end.
+static bool misreads_slot(const struct claim *claim)
+{
+	const struct pg_piece *piece = claim->location->pieces.items;
+	uint64_t word = claim->arch->word_size;
+
+	if (piece->kind != PG_PIECE_MEMORY || !pg_scope_slot_is_incoming(claim->scope, piece->expr))
+		return false;
+	return is_passed_by_reference(claim) ||
+	       (claim->scope->debug->big_endian && pg_type_is_scalar(claim->variable->type) &&
+		claim->variable->type->size < word && piece->expr->offset % word == 0);
+}
+
+// clang lists the registers of a parameter's halves low half first, whatever the byte order, but
+// not in every part of its list.
+static bool has_unsure_order(const struct claim *claim)
+{
+	return claim->scope->debug->big_endian && claim->location->pieces.count > 1 &&
+	       pg_type_is_scalar(claim->variable->type);
+}
+
+const struct pg_location *pg_vet_location(const struct pg_scope *scope,
+					  const struct pg_variable *variable,
+					  struct pg_location *location, struct pg_bytes single)
+{
+	const struct claim claim = {scope, scope->debug->arch, variable, location, single};
+	unsigned base;
+
+	if (names_register(&claim, &base)) {
+		if (is_frame_slot(&claim, base) && !pg_scope_has_frame_in(scope, base))
+			return pg_location_absent(scope->arena, PG_WHY_NOT_YET_STORED);
+		if (!is_frame_slot(&claim, base) && is_untracked(&claim))
+			return pg_location_absent(scope->arena, PG_WHY_UNTRACKED);
+	}
+	if (variable->is_parameter && pg_copy_is_from_clang(scope->host) &&
+	    (has_unsure_order(&claim) || misreads_slot(&claim)))
+		return pg_location_absent(scope->arena, PG_WHY_BAD_DEBUG_INFO);
+	pg_for_each (piece, &location->pieces) {
+		if (variable->is_parameter && !is_stored(&claim, piece))
+			return pg_location_absent(scope->arena, PG_WHY_NOT_YET_STORED);
+		if (!variable->is_parameter && piece->kind == PG_PIECE_MEMORY)
+			location->is_unset |= pg_scope_slot_is_unallocated(scope, piece->expr);
+	}
+	if (location->is_unset && pg_type_is_scalar(variable->type))
+		return pg_location_absent(scope->arena, PG_WHY_NOT_YET_STORED);
+	return location;
+}

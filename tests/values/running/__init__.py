@@ -1,0 +1,1 @@
+"""Runs generated C programs under qemu-user, and checks what probegen's fetches read in them."""
