@@ -17,6 +17,7 @@ class Kind(Enum):
     PART_CLONE = "perf also probes a .part clone"
     NO_STATEMENT = "perf probes a line on which no statement of the function begins"
     LATER_ADDRESS = "perf probes a line at a later instruction"
+    MOVED = "probegen moves a probe that would not always fire"
     EXTRA_PLACE = "probegen finds a place that perf does not"
     LINE_ORDER = "lines in another order"
     EVENT_NAME = "events numbered differently"
@@ -100,6 +101,10 @@ class Comparison:
             return Kind.VOID_RETURN, theirs.text
         if errors and errors[0]["reason"] == "no-line":
             return Kind.NO_STATEMENT, theirs.text
+        for warning in self.result["warnings"]:
+            for text in (warning["message"], *warning.get("details", ())):
+                if warning["reason"] == "moved" and f"{theirs.place} moved" in text:
+                    return Kind.MOVED, text
         if self.ours and re.search(r"\.part\.\d+.*\+[08]$", theirs.place):
             return Kind.PART_CLONE, theirs.text
         if re.match(r"\w+:\d", self.result["spec"]) and any(
