@@ -24,7 +24,7 @@ $(BUILD)/tests/%_test: tests/%_test.c $(BUILD)/tests/cmocka_filter.o $(BUILD)/li
 check: all $(UNIT_PROGRAMS)
 	@$(RUN_TESTS) $(UNIT_PROGRAMS) $(BATS_FILES)
 
-check-structure: $(BUILD)/libprobegen.a
+check-structure: all
 	@$(RUN_TESTS) tests/structure/*.bats
 
 # Two at a time, so that one unpacks while the other downloads.

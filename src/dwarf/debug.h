@@ -2,6 +2,7 @@
 #ifndef PG_DWARF_DEBUG_H
 #define PG_DWARF_DEBUG_H
 
+#include "base/range.h"
 #include "target/target.h"
 
 struct pg_debug;
@@ -12,11 +13,6 @@ struct pg_die {
 	void *address;
 	struct Dwarf_CU *cu;
 };
-
-struct pg_range {
-	uint64_t start, end;
-};
-typedef PG_VEC(struct pg_range) pg_ranges;
 
 // NULL and 0 where unknown.
 struct pg_source_line {

@@ -184,7 +184,7 @@ bool pg_copy_has_altered_signature(const struct pg_copy *copy)
 struct call_search {
 	struct pg_arena *arena;
 	const struct pg_copy *callee;
-	pg_calls calls;
+	pg_call_sites calls;
 };
 
 static void consider_call(struct call_search *search, const struct pg_copy *caller, Dwarf_Die *site)
@@ -199,9 +199,9 @@ static void consider_call(struct call_search *search, const struct pg_copy *call
 	    dwarf_lowpc(site, &address) != 0)
 		return;
 	pg_push(search->arena, &search->calls,
-		(struct pg_call){address, caller,
-				 dwarf_hasattr(site, DW_AT_call_tail_call) ||
-					 dwarf_hasattr(site, DW_AT_GNU_tail_call)});
+		(struct pg_call_site){address, caller,
+				      dwarf_hasattr(site, DW_AT_call_tail_call) ||
+					      dwarf_hasattr(site, DW_AT_GNU_tail_call)});
 }
 
 static void find_calls(struct call_search *search, const struct pg_copy *caller, Dwarf_Die *scope,
@@ -217,7 +217,7 @@ static void find_calls(struct call_search *search, const struct pg_copy *caller,
 	}
 }
 
-pg_calls pg_calls_of(struct pg_arena *arena, const struct pg_copy *callee)
+pg_call_sites pg_calls_of(struct pg_arena *arena, const struct pg_copy *callee)
 {
 	struct call_search search = {.arena = arena, .callee = callee};
 

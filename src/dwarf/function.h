@@ -63,15 +63,15 @@ bool pg_copy_has_altered_signature(const struct pg_copy *copy);
 // it, other than through a pointer.
 bool pg_copy_may_be_called_by_name(const struct pg_copy *copy);
 
-struct pg_call {
+struct pg_call_site {
 	uint64_t return_address;
 	// The innermost copy that makes the call.
 	const struct pg_copy *caller;
 	bool is_tail_call;
 };
-typedef PG_VEC(struct pg_call) pg_calls;
+typedef PG_VEC(struct pg_call_site) pg_call_sites;
 
 // The calls of an out-of-line copy that its own unit describes.
-pg_calls pg_calls_of(struct pg_arena *arena, const struct pg_copy *callee);
+pg_call_sites pg_calls_of(struct pg_arena *arena, const struct pg_copy *callee);
 
 #endif

@@ -30,6 +30,11 @@ struct pg_symbol {
 
 typedef PG_VEC(const struct pg_symbol *) pg_symbols;
 
+static inline bool pg_symbol_holds(const struct pg_symbol *symbol, uint64_t address)
+{
+	return address - symbol->address < symbol->size;
+}
+
 // A run of an internal table.
 struct pg_symbol_run {
 	const struct pg_symbol *items;

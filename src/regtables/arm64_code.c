@@ -13,7 +13,7 @@ enum {
 	LR = 1 << 6,
 };
 
-static const struct pg_field fields[] = {
+static const struct pg_register_field fields[] = {
 	{0, 5, 0, PG_FIELD_ONE}, // RD
 	{5, 5, 0, PG_FIELD_ONE}, // RN
 	{16, 5, 0, PG_FIELD_ONE}, // RM

@@ -13,7 +13,7 @@ enum {
 	LR = 1 << 6,
 };
 
-static const struct pg_field fields[] = {
+static const struct pg_register_field fields[] = {
 	{16, 4, 0, PG_FIELD_ONE}, // R16
 	{12, 4, 0, PG_FIELD_ONE}, // R12
 	{8, 4, 0, PG_FIELD_ONE}, // R8

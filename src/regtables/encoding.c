@@ -1,6 +1,6 @@
 #include "regtables/encoding.h"
 
-static uint64_t registers_in(const struct pg_field *field, uint64_t word)
+static uint64_t registers_in(const struct pg_register_field *field, uint64_t word)
 {
 	uint64_t value = pg_bits(word, field->shift, field->bits);
 

@@ -6,7 +6,7 @@
 #include "regtables/kernel.h"
 
 // Bits of an instruction that name registers. With no bits, it is the register `base`.
-struct pg_field {
+struct pg_register_field {
 	uint8_t shift, bits, base;
 	enum {
 		PG_FIELD_ONE,
@@ -74,7 +74,7 @@ struct pg_encoding_tables {
 	bool first_unit_is_low;
 	uint8_t width;
 
-	const struct pg_field *fields;
+	const struct pg_register_field *fields;
 	// Numbers that mean zero or "none" as a source.
 	uint64_t never_read;
 	// `extension` is tried first, up to its last row. `short_rows` replaces `rows` for two-byte

@@ -32,73 +32,14 @@ static const char *const usual[] = {
 	"EKEYREVOKED", "EKEYREJECTED", "EOWNERDEAD", "ENOTRECOVERABLE", "ERFKILL", "EHWPOISON",
 };
 
-static const char *const mips[] = {
-	[35] = "ENOMSG", "EIDRM", "ECHRNG", "EL2NSYNC", "EL3HLT", "EL3RST", "ELNRNG", "EUNATCH",
-	"ENOCSI", "EL2HLT", "EDEADLK", "ENOLCK", [50] = "EBADE", "EBADR", "EXFULL", "ENOANO",
-	"EBADRQC", "EBADSLT", "EDEADLOCK", [59] = "EBFONT", "ENOSTR", "ENODATA", "ETIME", "ENOSR",
-	"ENONET", "ENOPKG", "EREMOTE", "ENOLINK", "EADV", "ESRMNT", "ECOMM", "EPROTO",
-	[73] = "EDOTDOT", "EMULTIHOP", [77] = "EBADMSG", "ENAMETOOLONG", "EOVERFLOW", "ENOTUNIQ",
-	"EBADFD", "EREMCHG", "ELIBACC", "ELIBBAD", "ELIBSCN", "ELIBMAX", "ELIBEXEC", "EILSEQ",
-	"ENOSYS", "ELOOP", "ERESTART", "ESTRPIPE", "ENOTEMPTY", "EUSERS", "ENOTSOCK",
-	"EDESTADDRREQ", "EMSGSIZE", "EPROTOTYPE", "ENOPROTOOPT", [120] = "EPROTONOSUPPORT",
-	"ESOCKTNOSUPPORT", "EOPNOTSUPP", "EPFNOSUPPORT", "EAFNOSUPPORT", "EADDRINUSE",
-	"EADDRNOTAVAIL", "ENETDOWN", "ENETUNREACH", "ENETRESET", "ECONNABORTED", "ECONNRESET",
-	"ENOBUFS", "EISCONN", "ENOTCONN", "EUCLEAN", [137] = "ENOTNAM", "ENAVAIL", "EISNAM",
-	"EREMOTEIO", "EINIT", "EREMDEV", "ESHUTDOWN", "ETOOMANYREFS", "ETIMEDOUT", "ECONNREFUSED",
-	"EHOSTDOWN", "EHOSTUNREACH", "EALREADY", "EINPROGRESS", "ESTALE", [158] = "ECANCELED",
-	"ENOMEDIUM", "EMEDIUMTYPE", "ENOKEY", "EKEYEXPIRED", "EKEYREVOKED", "EKEYREJECTED",
-	"EOWNERDEAD", "ENOTRECOVERABLE", "ERFKILL", "EHWPOISON",
-	[1133] = "EDQUOT",
-};
-
-static const char *const parisc[] = {
-	[35] = "ENOMSG", "EIDRM", "ECHRNG", "EL2NSYNC", "EL3HLT", "EL3RST", "ELNRNG", "EUNATCH",
-	"ENOCSI", "EL2HLT", "EDEADLK", "ENOLCK", "EILSEQ", [50] = "ENONET", "ENODATA", "ETIME",
-	"ENOSR", "ENOSTR", "ENOPKG", [57] = "ENOLINK", "EADV", "ESRMNT", "ECOMM", "EPROTO",
-	[64] = "EMULTIHOP", [66] = "EDOTDOT", "EBADMSG", "EUSERS", "EDQUOT", "ESTALE", "EREMOTE",
-	"EOVERFLOW", [160] = "EBADE", "EBADR", "EXFULL", "ENOANO", "EBADRQC", "EBADSLT", "EBFONT",
-	"ENOTUNIQ", "EBADFD", "EREMCHG", "ELIBACC", "ELIBBAD", "ELIBSCN", "ELIBMAX", "ELIBEXEC",
-	"ERESTART", "ESTRPIPE", "EUCLEAN", "ENOTNAM", "ENAVAIL", "EISNAM", "EREMOTEIO",
-	"ENOMEDIUM", "EMEDIUMTYPE", "ENOKEY", "EKEYEXPIRED", "EKEYREVOKED", "EKEYREJECTED",
-	[216] = "ENOTSOCK", "EDESTADDRREQ", "EMSGSIZE", "EPROTOTYPE", "ENOPROTOOPT",
-	"EPROTONOSUPPORT", "ESOCKTNOSUPPORT", "EOPNOTSUPP", "EPFNOSUPPORT", "EAFNOSUPPORT",
-	"EADDRINUSE", "EADDRNOTAVAIL", "ENETDOWN", "ENETUNREACH", "ENETRESET", "ECONNABORTED",
-	"ECONNRESET", "ENOBUFS", "EISCONN", "ENOTCONN", "ESHUTDOWN", "ETOOMANYREFS", "ETIMEDOUT",
-	"ECONNREFUSED", [241] = "EHOSTDOWN", "EHOSTUNREACH", [244] = "EALREADY", "EINPROGRESS",
-	[247] = "ENOTEMPTY", "ENAMETOOLONG", "ELOOP", [251] = "ENOSYS", [253] = "ECANCELLED",
-	"EOWNERDEAD", "ENOTRECOVERABLE", "ERFKILL", "EHWPOISON",
-};
-
-static const char *const sparc[] = {
-	[36] = "EINPROGRESS", "EALREADY", "ENOTSOCK", "EDESTADDRREQ", "EMSGSIZE", "EPROTOTYPE",
-	"ENOPROTOOPT", "EPROTONOSUPPORT", "ESOCKTNOSUPPORT", "EOPNOTSUPP", "EPFNOSUPPORT",
-	"EAFNOSUPPORT", "EADDRINUSE", "EADDRNOTAVAIL", "ENETDOWN", "ENETUNREACH", "ENETRESET",
-	"ECONNABORTED", "ECONNRESET", "ENOBUFS", "EISCONN", "ENOTCONN", "ESHUTDOWN",
-	"ETOOMANYREFS", "ETIMEDOUT", "ECONNREFUSED", "ELOOP", "ENAMETOOLONG", "EHOSTDOWN",
-	"EHOSTUNREACH", "ENOTEMPTY", "EPROCLIM", "EUSERS", "EDQUOT", "ESTALE", "EREMOTE", "ENOSTR",
-	"ETIME", "ENOSR", "ENOMSG", "EBADMSG", "EIDRM", "EDEADLK", "ENOLCK", "ENONET", "ERREMOTE",
-	"ENOLINK", "EADV", "ESRMNT", "ECOMM", "EPROTO", "EMULTIHOP", "EDOTDOT", "EREMCHG",
-	"ENOSYS", "ESTRPIPE", "EOVERFLOW", "EBADFD", "ECHRNG", "EL2NSYNC", "EL3HLT", "EL3RST",
-	"ELNRNG", "EUNATCH", "ENOCSI", "EL2HLT", "EBADE", "EBADR", "EXFULL", "ENOANO", "EBADRQC",
-	"EBADSLT", "EDEADLOCK", "EBFONT", "ELIBEXEC", "ENODATA", "ELIBBAD", "ENOPKG", "ELIBACC",
-	"ENOTUNIQ", "ERESTART", "EUCLEAN", "ENOTNAM", "ENAVAIL", "EISNAM", "EREMOTEIO", "EILSEQ",
-	"ELIBMAX", "ELIBSCN", "ENOMEDIUM", "EMEDIUMTYPE", "ECANCELED", "ENOKEY", "EKEYEXPIRED",
-	"EKEYREVOKED", "EKEYREJECTED", "EOWNERDEAD", "ENOTRECOVERABLE", "ERFKILL", "EHWPOISON",
-};
 // clang-format on
 
-static const char *const powerpc[] = {[58] = "EDEADLOCK"};
-
-static const struct pg_error_names common_names = {common, ARRAY_SIZE(common), NULL};
-static const struct pg_error_names usual_names = {usual, ARRAY_SIZE(usual), &common_names};
-const struct pg_error_names pg_mips_error_names = {mips, ARRAY_SIZE(mips), &common_names};
-const struct pg_error_names pg_parisc_error_names = {parisc, ARRAY_SIZE(parisc), &common_names};
-const struct pg_error_names pg_sparc_error_names = {sparc, ARRAY_SIZE(sparc), &common_names};
-const struct pg_error_names pg_powerpc_error_names = {powerpc, ARRAY_SIZE(powerpc), &usual_names};
+const struct pg_error_names pg_common_errors = {common, ARRAY_SIZE(common), NULL};
+const struct pg_error_names pg_usual_errors = {usual, ARRAY_SIZE(usual), &pg_common_errors};
 
 const char *pg_error_name(const struct pg_error_names *names, uint64_t number)
 {
-	for (names = names ? names : &usual_names; names; names = names->others) {
+	for (names = names ? names : &pg_usual_errors; names; names = names->others) {
 		if (number < names->count && names->by_number[number])
 			return names->by_number[number];
 	}

@@ -12,8 +12,8 @@ struct pg_error_names {
 	const struct pg_error_names *others;
 };
 
-extern const struct pg_error_names pg_mips_error_names, pg_parisc_error_names,
-	pg_powerpc_error_names, pg_sparc_error_names;
+// Those that every architecture has, and with them those that most have.
+extern const struct pg_error_names pg_common_errors, pg_usual_errors;
 
 // Such as "ENOENT" for 2, or NULL. NULL `names` stands for the usual ones.
 const char *pg_error_name(const struct pg_error_names *names, uint64_t number);

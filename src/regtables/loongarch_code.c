@@ -10,7 +10,7 @@ enum {
 	RA = 1 << 3,
 };
 
-static const struct pg_field fields[] = {
+static const struct pg_register_field fields[] = {
 	{0, 5, 0, PG_FIELD_ONE}, // RD
 	{5, 5, 0, PG_FIELD_ONE}, // RJ
 	{10, 5, 0, PG_FIELD_ONE}, // RK

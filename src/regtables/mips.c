@@ -39,11 +39,34 @@ static const struct pg_convention n64 = {
 	.largest_struct_result = 16,
 };
 
+// clang-format off
+static const char *const errors[] = {
+	[35] = "ENOMSG", "EIDRM", "ECHRNG", "EL2NSYNC", "EL3HLT", "EL3RST", "ELNRNG", "EUNATCH",
+	"ENOCSI", "EL2HLT", "EDEADLK", "ENOLCK", [50] = "EBADE", "EBADR", "EXFULL", "ENOANO",
+	"EBADRQC", "EBADSLT", "EDEADLOCK", [59] = "EBFONT", "ENOSTR", "ENODATA", "ETIME", "ENOSR",
+	"ENONET", "ENOPKG", "EREMOTE", "ENOLINK", "EADV", "ESRMNT", "ECOMM", "EPROTO",
+	[73] = "EDOTDOT", "EMULTIHOP", [77] = "EBADMSG", "ENAMETOOLONG", "EOVERFLOW", "ENOTUNIQ",
+	"EBADFD", "EREMCHG", "ELIBACC", "ELIBBAD", "ELIBSCN", "ELIBMAX", "ELIBEXEC", "EILSEQ",
+	"ENOSYS", "ELOOP", "ERESTART", "ESTRPIPE", "ENOTEMPTY", "EUSERS", "ENOTSOCK",
+	"EDESTADDRREQ", "EMSGSIZE", "EPROTOTYPE", "ENOPROTOOPT", [120] = "EPROTONOSUPPORT",
+	"ESOCKTNOSUPPORT", "EOPNOTSUPP", "EPFNOSUPPORT", "EAFNOSUPPORT", "EADDRINUSE",
+	"EADDRNOTAVAIL", "ENETDOWN", "ENETUNREACH", "ENETRESET", "ECONNABORTED", "ECONNRESET",
+	"ENOBUFS", "EISCONN", "ENOTCONN", "EUCLEAN", [137] = "ENOTNAM", "ENAVAIL", "EISNAM",
+	"EREMOTEIO", "EINIT", "EREMDEV", "ESHUTDOWN", "ETOOMANYREFS", "ETIMEDOUT", "ECONNREFUSED",
+	"EHOSTDOWN", "EHOSTUNREACH", "EALREADY", "EINPROGRESS", "ESTALE", [158] = "ECANCELED",
+	"ENOMEDIUM", "EMEDIUMTYPE", "ENOKEY", "EKEYEXPIRED", "EKEYREVOKED", "EKEYREJECTED",
+	"EOWNERDEAD", "ENOTRECOVERABLE", "ERFKILL", "EHWPOISON",
+	[1133] = "EDQUOT",
+};
+// clang-format on
+
+static const struct pg_error_names error_names = {errors, ARRAY_SIZE(errors), &pg_common_errors};
+
 static const struct pg_kernel_traits kernel_32 = {
 	.reads_user_memory = true,
 	.stack_size = 8192,
 	.return_probes_see_stack_since = PG_LINUX(3, 10),
-	.error_names = &pg_mips_error_names,
+	.error_names = &error_names,
 	.current = {PG_CURRENT_BEHIND_REGISTER, 28, "thread_info", "task"},
 	.rules =
 		{
@@ -59,7 +82,7 @@ static const struct pg_kernel_traits kernel_64 = {
 	.reads_user_memory = true,
 	.stack_size = 16384,
 	.return_probes_see_stack_since = PG_LINUX(3, 10),
-	.error_names = &pg_mips_error_names,
+	.error_names = &error_names,
 	.current = {PG_CURRENT_BEHIND_REGISTER, 28, "thread_info", "task"},
 	.rules =
 		{

@@ -10,7 +10,7 @@ enum {
 	RA = 1 << 3,
 };
 
-static const struct pg_field fields[] = {
+static const struct pg_register_field fields[] = {
 	{21, 5, 0, PG_FIELD_ONE}, // RS
 	{16, 5, 0, PG_FIELD_ONE}, // RT
 	{11, 5, 0, PG_FIELD_ONE}, // RD

@@ -32,9 +32,31 @@ static const struct pg_convention convention_64 = {
 	.largest_struct_result = 16,
 };
 
+// clang-format off
+static const char *const errors[] = {
+	[35] = "ENOMSG", "EIDRM", "ECHRNG", "EL2NSYNC", "EL3HLT", "EL3RST", "ELNRNG", "EUNATCH",
+	"ENOCSI", "EL2HLT", "EDEADLK", "ENOLCK", "EILSEQ", [50] = "ENONET", "ENODATA", "ETIME",
+	"ENOSR", "ENOSTR", "ENOPKG", [57] = "ENOLINK", "EADV", "ESRMNT", "ECOMM", "EPROTO",
+	[64] = "EMULTIHOP", [66] = "EDOTDOT", "EBADMSG", "EUSERS", "EDQUOT", "ESTALE", "EREMOTE",
+	"EOVERFLOW", [160] = "EBADE", "EBADR", "EXFULL", "ENOANO", "EBADRQC", "EBADSLT", "EBFONT",
+	"ENOTUNIQ", "EBADFD", "EREMCHG", "ELIBACC", "ELIBBAD", "ELIBSCN", "ELIBMAX", "ELIBEXEC",
+	"ERESTART", "ESTRPIPE", "EUCLEAN", "ENOTNAM", "ENAVAIL", "EISNAM", "EREMOTEIO",
+	"ENOMEDIUM", "EMEDIUMTYPE", "ENOKEY", "EKEYEXPIRED", "EKEYREVOKED", "EKEYREJECTED",
+	[216] = "ENOTSOCK", "EDESTADDRREQ", "EMSGSIZE", "EPROTOTYPE", "ENOPROTOOPT",
+	"EPROTONOSUPPORT", "ESOCKTNOSUPPORT", "EOPNOTSUPP", "EPFNOSUPPORT", "EAFNOSUPPORT",
+	"EADDRINUSE", "EADDRNOTAVAIL", "ENETDOWN", "ENETUNREACH", "ENETRESET", "ECONNABORTED",
+	"ECONNRESET", "ENOBUFS", "EISCONN", "ENOTCONN", "ESHUTDOWN", "ETOOMANYREFS", "ETIMEDOUT",
+	"ECONNREFUSED", [241] = "EHOSTDOWN", "EHOSTUNREACH", [244] = "EALREADY", "EINPROGRESS",
+	[247] = "ENOTEMPTY", "ENAMETOOLONG", "ELOOP", [251] = "ENOSYS", [253] = "ECANCELLED",
+	"EOWNERDEAD", "ENOTRECOVERABLE", "ERFKILL", "EHWPOISON",
+};
+// clang-format on
+
+static const struct pg_error_names error_names = {errors, ARRAY_SIZE(errors), &pg_common_errors};
+
 static const struct pg_kernel_traits kernel = {
 	.stack_size = 16384,
-	.error_names = &pg_parisc_error_names,
+	.error_names = &error_names,
 	.rules =
 		{
 			.config_option = "PARISC", // Five words of padding on 32-bit kernels and

@@ -56,11 +56,15 @@ static const struct pg_refused_text refused_text[] = {
 	.config_option = "PPC", .argument_words_since = PG_LINUX(6, 5), .last_argument_word = 8, \
 	.refused_text = refused_text, .ftrace = {.takes_probes_until = PG_LINUX_CURRENT}
 
+static const char *const errors[] = {[58] = "EDEADLOCK"};
+
+static const struct pg_error_names error_names = {errors, ARRAY_SIZE(errors), &pg_usual_errors};
+
 static const struct pg_kernel_traits kernel_32 = {
 	.reads_user_memory = true,
 	.stack_size = 8192,
 	.return_probes_see_stack_since = PG_LINUX(3, 10),
-	.error_names = &pg_powerpc_error_names,
+	.error_names = &error_names,
 	.current = {PG_CURRENT_IN_REGISTER, .base_register = 2},
 	PG_WRAPPERS(wrappers),
 	.rules = {PROBE_RULES},
@@ -70,7 +74,7 @@ static const struct pg_kernel_traits kernel_64 = {
 	.reads_user_memory = true,
 	.stack_size = 16384,
 	.return_probes_see_stack_since = PG_LINUX(3, 10),
-	.error_names = &pg_powerpc_error_names,
+	.error_names = &error_names,
 	.current = {PG_CURRENT_BEHIND_REGISTER, 13, "paca_struct", "__current"},
 	PG_WRAPPERS(wrappers),
 	.rules = {PROBE_RULES},

@@ -9,7 +9,7 @@ enum {
 	RB = 1 << 2,
 };
 
-static const struct pg_field fields[] = {
+static const struct pg_register_field fields[] = {
 	{21, 5, 0, PG_FIELD_ONE}, // RT
 	{16, 5, 0, PG_FIELD_ONE}, // RA
 	{11, 5, 0, PG_FIELD_ONE}, // RB

@@ -13,7 +13,7 @@ enum {
 	RA = 1 << 6,
 };
 
-static const struct pg_field fields[] = {
+static const struct pg_register_field fields[] = {
 	{7, 5, 0, PG_FIELD_ONE}, // RD
 	{15, 5, 0, PG_FIELD_ONE}, // RS1
 	{20, 5, 0, PG_FIELD_ONE}, // RS2

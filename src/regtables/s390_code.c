@@ -13,7 +13,7 @@ enum {
 	RRE1_PAIR = 1 << 6,
 };
 
-static const struct pg_field fields[] = {
+static const struct pg_register_field fields[] = {
 	{36, 4, 0, PG_FIELD_ONE}, // R1
 	{32, 4, 0, PG_FIELD_ONE}, // R2
 	{28, 4, 0, PG_FIELD_ONE}, // BASE

@@ -11,7 +11,7 @@ enum {
 	PR = 1 << 3,
 };
 
-static const struct pg_field fields[] = {
+static const struct pg_register_field fields[] = {
 	{8, 4, 0, PG_FIELD_ONE}, // RN
 	{4, 4, 0, PG_FIELD_ONE}, // RM
 	{0, 0, 0, PG_FIELD_ONE}, // R0

@@ -21,9 +21,30 @@ static const struct pg_convention convention = {
 	.entry_frame_offset = STACK_BIAS,   .has_register_windows = true,
 };
 
+// clang-format off
+static const char *const errors[] = {
+	[36] = "EINPROGRESS", "EALREADY", "ENOTSOCK", "EDESTADDRREQ", "EMSGSIZE", "EPROTOTYPE",
+	"ENOPROTOOPT", "EPROTONOSUPPORT", "ESOCKTNOSUPPORT", "EOPNOTSUPP", "EPFNOSUPPORT",
+	"EAFNOSUPPORT", "EADDRINUSE", "EADDRNOTAVAIL", "ENETDOWN", "ENETUNREACH", "ENETRESET",
+	"ECONNABORTED", "ECONNRESET", "ENOBUFS", "EISCONN", "ENOTCONN", "ESHUTDOWN",
+	"ETOOMANYREFS", "ETIMEDOUT", "ECONNREFUSED", "ELOOP", "ENAMETOOLONG", "EHOSTDOWN",
+	"EHOSTUNREACH", "ENOTEMPTY", "EPROCLIM", "EUSERS", "EDQUOT", "ESTALE", "EREMOTE", "ENOSTR",
+	"ETIME", "ENOSR", "ENOMSG", "EBADMSG", "EIDRM", "EDEADLK", "ENOLCK", "ENONET", "ERREMOTE",
+	"ENOLINK", "EADV", "ESRMNT", "ECOMM", "EPROTO", "EMULTIHOP", "EDOTDOT", "EREMCHG",
+	"ENOSYS", "ESTRPIPE", "EOVERFLOW", "EBADFD", "ECHRNG", "EL2NSYNC", "EL3HLT", "EL3RST",
+	"ELNRNG", "EUNATCH", "ENOCSI", "EL2HLT", "EBADE", "EBADR", "EXFULL", "ENOANO", "EBADRQC",
+	"EBADSLT", "EDEADLOCK", "EBFONT", "ELIBEXEC", "ENODATA", "ELIBBAD", "ENOPKG", "ELIBACC",
+	"ENOTUNIQ", "ERESTART", "EUCLEAN", "ENOTNAM", "ENAVAIL", "EISNAM", "EREMOTEIO", "EILSEQ",
+	"ELIBMAX", "ELIBSCN", "ENOMEDIUM", "EMEDIUMTYPE", "ECANCELED", "ENOKEY", "EKEYEXPIRED",
+	"EKEYREVOKED", "EKEYREJECTED", "EOWNERDEAD", "ENOTRECOVERABLE", "ERFKILL", "EHWPOISON",
+};
+// clang-format on
+
+static const struct pg_error_names error_names = {errors, ARRAY_SIZE(errors), &pg_common_errors};
+
 static const struct pg_kernel_traits kernel = {
 	.stack_size = 16384,
-	.error_names = &pg_sparc_error_names,
+	.error_names = &error_names,
 	.current = {PG_CURRENT_IN_REGISTER, .base_register = 4},
 	.rules = {.config_option = "SPARC", .jump_label_has_delay_slot = true},
 };

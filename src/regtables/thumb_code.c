@@ -21,7 +21,7 @@ enum {
 	PC = 1 << 14,
 };
 
-static const struct pg_field fields[] = {
+static const struct pg_register_field fields[] = {
 	{16, 4, 0, PG_FIELD_ONE}, // R16
 	{12, 4, 0, PG_FIELD_ONE}, // R12
 	{8, 4, 0, PG_FIELD_ONE}, // R8

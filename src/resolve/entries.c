@@ -30,7 +30,7 @@ static void add_inlined_start(struct pg_job *job, const struct pg_copy *copy, pg
 }
 
 // Whether the call of a part comes from a head of the same function, which has a probe of its own.
-static bool follows_head(const struct pg_job *job, const struct pg_call *call,
+static bool follows_head(const struct pg_job *job, const struct pg_call_site *call,
 			 const struct pg_copy *part)
 {
 	const struct pg_copy *caller = call->caller;
@@ -44,7 +44,8 @@ static bool follows_head(const struct pg_job *job, const struct pg_call *call,
 }
 
 static void add_call_instruction(struct pg_job *job, const struct pg_function *function,
-				 struct pg_body part, const struct pg_call *call, pg_spots *spots)
+				 struct pg_body part, const struct pg_call_site *call,
+				 pg_spots *spots)
 {
 	const struct pg_arch *arch = job->arch;
 	struct pg_instruction instruction;
@@ -84,9 +85,9 @@ static void add_call_instruction(struct pg_job *job, const struct pg_function *f
 static void add_part_starts(struct pg_job *job, const struct pg_function *function,
 			    struct pg_body part, bool has_heads, pg_spots *spots)
 {
-	pg_calls calls =
-		part.copy && has_heads ? pg_calls_of(job->arena, part.copy) : (pg_calls){0};
-	pg_calls headless = {0};
+	pg_call_sites calls =
+		part.copy && has_heads ? pg_calls_of(job->arena, part.copy) : (pg_call_sites){0};
+	pg_call_sites headless = {0};
 
 	pg_for_each (call, &calls) {
 		if (!follows_head(job, call, part.copy))

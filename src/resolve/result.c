@@ -16,7 +16,7 @@ static bool result_is_used(struct pg_job *job, const struct pg_copy *callee, uns
 	enum {
 		DEEPEST = 4
 	};
-	pg_calls calls = pg_calls_of(job->arena, callee);
+	pg_call_sites calls = pg_calls_of(job->arena, callee);
 
 	pg_for_each (call, &calls) {
 		const struct pg_copy *host = pg_copy_host(call->caller);

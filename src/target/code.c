@@ -4,7 +4,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
-#include "target/function.h"
+#include "target/routine.h"
 
 enum {
 	// Places come grouped by function, so a few are enough.
@@ -13,7 +13,7 @@ enum {
 };
 
 struct pg_code_cache {
-	struct pg_function functions[CACHED_FUNCTIONS];
+	struct pg_routine functions[CACHED_FUNCTIONS];
 	size_t oldest;
 };
 
@@ -60,7 +60,7 @@ static const struct pg_instruction_set *set_for(const struct pg_arch *arch,
 							: arch->instructions;
 }
 
-struct pg_decoder pg_function_decoder_at(const struct pg_function *function, uint64_t address)
+struct pg_decoder pg_routine_decoder_at(const struct pg_routine *function, uint64_t address)
 {
 	struct pg_image *image = function->target->image;
 
@@ -72,7 +72,7 @@ struct pg_decoder pg_function_decoder_at(const struct pg_function *function, uin
 				   .version = function->target->dialect.version};
 }
 
-struct pg_function *pg_function_around(struct pg_target *target, uint64_t address)
+struct pg_routine *pg_routine_around(struct pg_target *target, uint64_t address)
 {
 	if (!target->image->has_code || !target->image->arch->instructions)
 		return NULL;
@@ -85,10 +85,10 @@ struct pg_function *pg_function_around(struct pg_target *target, uint64_t addres
 		if (cache->functions[i].symbol == symbol)
 			return &cache->functions[i];
 
-	struct pg_function *function = &cache->functions[cache->oldest++ % CACHED_FUNCTIONS];
+	struct pg_routine *function = &cache->functions[cache->oldest++ % CACHED_FUNCTIONS];
 	pg_arena_clear(&function->arena);
-	*function = (struct pg_function){.target = target, .symbol = symbol};
-	function->decoder = pg_function_decoder_at(function, symbol->address);
+	*function = (struct pg_routine){.target = target, .symbol = symbol};
+	function->decoder = pg_routine_decoder_at(function, symbol->address);
 	return function;
 }
 
@@ -121,7 +121,7 @@ bool pg_step_decode(struct pg_target *target, struct pg_decoder *decoder, struct
 	return true;
 }
 
-static bool add_step(struct pg_function *function)
+static bool add_step(struct pg_routine *function)
 {
 	struct pg_decoder *decoder = &function->decoder;
 	struct pg_step step = {.instruction = {.address = decoder->address, .length = DATA_UNIT},
@@ -140,7 +140,7 @@ static bool add_step(struct pg_function *function)
 	return true;
 }
 
-struct pg_step *pg_function_step_over(struct pg_function *function, uint64_t address)
+struct pg_step *pg_routine_step_over(struct pg_routine *function, uint64_t address)
 {
 	uint64_t start = function->symbol->address;
 
@@ -153,17 +153,17 @@ struct pg_step *pg_function_step_over(struct pg_function *function, uint64_t add
 	return count ? &function->steps.items[count - 1] : NULL;
 }
 
-struct pg_step *pg_function_step_at(struct pg_function *function, uint64_t address)
+struct pg_step *pg_routine_step_at(struct pg_routine *function, uint64_t address)
 {
-	struct pg_step *step = pg_function_step_over(function, address);
+	struct pg_step *step = pg_routine_step_over(function, address);
 
 	return step && step->instruction.address == address && !step->is_data ? step : NULL;
 }
 
 bool pg_code_instruction_at(struct pg_target *target, uint64_t address, struct pg_instruction *ret)
 {
-	struct pg_function *function = pg_function_around(target, address);
-	const struct pg_step *step = function ? pg_function_step_at(function, address) : NULL;
+	struct pg_routine *function = pg_routine_around(target, address);
+	const struct pg_step *step = function ? pg_routine_step_at(function, address) : NULL;
 
 	if (step)
 		*ret = step->instruction;
@@ -177,11 +177,11 @@ struct pg_error *pg_code_refusal(struct pg_target *target, struct pg_arena *aren
 	if (address % alignment)
 		return pg_fail(arena, PG_WHY_NOT_BOUNDARY,
 			       "instructions begin only at multiples of %u bytes", alignment);
-	struct pg_function *function = pg_function_around(target, address);
+	struct pg_routine *function = pg_routine_around(target, address);
 	if (!function)
 		return NULL;
 
-	const struct pg_step *step = pg_function_step_over(function, address);
+	const struct pg_step *step = pg_routine_step_over(function, address);
 	if (!step)
 		return pg_fail(arena, PG_WHY_NOT_BOUNDARY,
 			       "the code from the start of %s cannot be decoded that far",

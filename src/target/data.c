@@ -38,7 +38,7 @@ static bool spell_from_variable(struct pg_target *target, struct pg_arena *arena
 {
 	struct pg_symbol_run symbols = pg_symbols_covering(target->image, address);
 	pg_for_each (symbol, &symbols)
-		if (address - symbol->address < symbol->size &&
+		if (pg_symbol_holds(symbol, address) &&
 		    spell_from(target, arena, symbol, address, fetch))
 			return true;
 	return false;

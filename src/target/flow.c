@@ -1,7 +1,7 @@
 // The questions of flow.h that concern places.
 #include "target/flow.h"
 
-#include "target/function.h"
+#include "target/routine.h"
 #include "target/tables.h"
 
 // A nop that the kernel may turn into something else is not padding.
@@ -13,16 +13,15 @@ static bool is_patched(struct pg_target *target, uint64_t address)
 
 uint64_t pg_flow_entry_end(struct pg_target *target, uint64_t start)
 {
-	struct pg_function *function = pg_function_around(target, start);
+	struct pg_routine *function = pg_routine_around(target, start);
 	uint64_t end = start;
 
 	if (!function || !function->decoder.set->has_entry_hook)
 		return start;
 	for (uint64_t address = start;;) {
-		struct pg_step *step = pg_function_step_at(function, address);
+		struct pg_step *step = pg_routine_step_at(function, address);
 
-		if (!step ||
-		    pg_step_end(step) - function->symbol->address >= function->symbol->size)
+		if (!step || !pg_symbol_holds(function->symbol, pg_step_end(step)))
 			return end;
 		address = pg_step_end(step);
 		if (step->instruction.flow == PG_FLOW_CALL) {
@@ -40,9 +39,9 @@ uint64_t pg_flow_entry_end(struct pg_target *target, uint64_t start)
 
 bool pg_flow_is_jumped_to(struct pg_target *target, uint64_t address)
 {
-	struct pg_function *function = pg_function_around(target, address);
-	const struct pg_step *step = function && pg_function_trace(function)
-					     ? pg_function_step_at(function, address)
+	struct pg_routine *function = pg_routine_around(target, address);
+	const struct pg_step *step = function && pg_routine_trace(function)
+					     ? pg_routine_step_at(function, address)
 					     : NULL;
 
 	return step && step->is_landing;
@@ -50,20 +49,20 @@ bool pg_flow_is_jumped_to(struct pg_target *target, uint64_t address)
 
 // A branch within the function is reached on every run of its block. Any other predicated
 // instruction may be all that is left of a conditional statement.
-static bool is_own_branch(const struct pg_function *function,
+static bool is_own_branch(const struct pg_routine *function,
 			  const struct pg_instruction *instruction)
 {
 	return instruction->flow == PG_FLOW_JUMP && instruction->has_target &&
-	       instruction->target - function->symbol->address < function->symbol->size;
+	       pg_symbol_holds(function->symbol, instruction->target);
 }
 
 // Whether step `index` and the next always run together.
-static bool runs_with_next(const struct pg_function *function, size_t index)
+static bool runs_with_next(const struct pg_routine *function, size_t index)
 {
 	if (index + 1 >= function->body_count)
 		return false;
 	const struct pg_step *step = &function->steps.items[index], *next = step + 1;
-	const struct pg_step *transfer = pg_function_transfer(function, index);
+	const struct pg_step *transfer = pg_routine_transfer(function, index);
 
 	if (next->is_landing || next->is_data || step->is_data)
 		return false;
@@ -76,12 +75,12 @@ static bool runs_with_next(const struct pg_function *function, size_t index)
 
 pg_addresses pg_flow_equivalents(struct pg_target *target, struct pg_arena *arena, uint64_t address)
 {
-	struct pg_function *function = pg_function_around(target, address);
+	struct pg_routine *function = pg_routine_around(target, address);
 	pg_addresses found = {0};
 
-	if (!function || !pg_function_trace(function))
+	if (!function || !pg_routine_trace(function))
 		return found;
-	const struct pg_step *step = pg_function_step_at(function, address);
+	const struct pg_step *step = pg_routine_step_at(function, address);
 	if (!step ||
 	    (step->instruction.is_predicated && !is_own_branch(function, &step->instruction)))
 		return found;
@@ -105,25 +104,25 @@ pg_addresses pg_flow_equivalents(struct pg_target *target, struct pg_arena *aren
 	}
 }
 
-static bool belongs_to(const struct pg_function *function, uint64_t address)
+static bool belongs_to(const struct pg_routine *function, uint64_t address)
 {
 	const struct pg_symbol *symbol = function->symbol;
 
 	if (symbol->size)
-		return address - symbol->address < symbol->size;
+		return pg_symbol_holds(symbol, address);
 	struct pg_symbol_run run = pg_symbols_covering(function->target->image, address);
 	return run.count && run.items->address == symbol->address;
 }
 
 pg_addresses pg_flow_boundaries(struct pg_target *target, struct pg_arena *arena, uint64_t address)
 {
-	struct pg_function *function = pg_function_around(target, address);
+	struct pg_routine *function = pg_routine_around(target, address);
 	pg_addresses found = {0};
 
 	if (!function)
 		return found;
 	for (uint64_t next = function->symbol->address; belongs_to(function, next);) {
-		const struct pg_step *step = pg_function_step_over(function, next);
+		const struct pg_step *step = pg_routine_step_over(function, next);
 
 		if (!step)
 			break;
@@ -134,9 +133,9 @@ pg_addresses pg_flow_boundaries(struct pg_target *target, struct pg_arena *arena
 	return found;
 }
 
-static const struct pg_step *call_ending_with(const struct pg_function *function, size_t index)
+static const struct pg_step *call_ending_with(const struct pg_routine *function, size_t index)
 {
-	const struct pg_step *transfer = pg_function_transfer(function, index);
+	const struct pg_step *transfer = pg_routine_transfer(function, index);
 
 	return transfer && (transfer->instruction.flow == PG_FLOW_CALL ||
 			    transfer->instruction.flow == PG_FLOW_JUMP)
@@ -148,8 +147,8 @@ bool pg_flow_call_before(struct pg_target *target, uint64_t return_address,
 			 struct pg_instruction *ret)
 {
 	uint64_t end = return_address & ~(uint64_t)target->image->arch->mode_bits;
-	struct pg_function *function = pg_function_around(target, end - 1);
-	const struct pg_step *last = function ? pg_function_step_over(function, end - 1) : NULL;
+	struct pg_routine *function = pg_routine_around(target, end - 1);
+	const struct pg_step *last = function ? pg_routine_step_over(function, end - 1) : NULL;
 
 	if (!last || pg_step_end(last) != end)
 		return false;

@@ -1,6 +1,6 @@
 // Finds every way into and out of a function's instructions.
 #include "base/text.h"
-#include "target/function.h"
+#include "target/routine.h"
 #include "target/tables.h"
 
 enum {
@@ -9,7 +9,7 @@ enum {
 };
 
 struct walk {
-	struct pg_function *function;
+	struct pg_routine *function;
 	// The other parts of the function that have been searched for jumps into this one.
 	pg_addresses searched;
 };
@@ -19,11 +19,6 @@ struct effects {
 	uint64_t may_write;
 	bool transfers;
 };
-
-static bool is_inside(const struct pg_function *function, uint64_t address)
-{
-	return address - function->symbol->address < function->symbol->size;
-}
 
 static bool is_cold(const struct pg_symbol *symbol)
 {
@@ -60,13 +55,13 @@ static void identify_by_name(const struct pg_instruction_set *set, const char *n
 	}
 }
 
-void pg_step_identify(const struct pg_function *function, struct pg_step *step)
+void pg_step_identify(const struct pg_routine *function, struct pg_step *step)
 {
 	uint64_t target = step->instruction.target;
 
 	if (step->import) {
 		identify_by_name(function->decoder.set, step->import, step);
-	} else if (step->instruction.has_target && !is_inside(function, target)) {
+	} else if (step->instruction.has_target && !pg_symbol_holds(function->symbol, target)) {
 		struct pg_symbol_run run = pg_symbols_covering(function->target->image, target);
 
 		for (size_t i = 0; i < run.count; i++)
@@ -80,7 +75,7 @@ void pg_step_identify(const struct pg_function *function, struct pg_step *step)
 }
 
 // The index of the body's step that begins at `address`, or `body_count`.
-static size_t index_at(const struct pg_function *function, uint64_t address)
+static size_t index_at(const struct pg_routine *function, uint64_t address)
 {
 	size_t index = pg_lower_bound(&function->steps, address);
 	bool begins = index < function->body_count &&
@@ -89,7 +84,7 @@ static size_t index_at(const struct pg_function *function, uint64_t address)
 	return begins ? index : function->body_count;
 }
 
-static void mark_landing(struct pg_function *function, uint64_t address, bool is_reentry)
+static void mark_landing(struct pg_routine *function, uint64_t address, bool is_reentry)
 {
 	size_t index = index_at(function, address);
 
@@ -101,10 +96,10 @@ static void mark_landing(struct pg_function *function, uint64_t address, bool is
 
 // Marks where the `size` bytes of code at `address` jump into the function. A stub ends at its
 // first unconditional jump.
-static struct effects search_outside(struct pg_function *function, uint64_t address, uint64_t size,
+static struct effects search_outside(struct pg_routine *function, uint64_t address, uint64_t size,
 				     bool is_stub)
 {
-	struct pg_decoder decoder = pg_function_decoder_at(function, address);
+	struct pg_decoder decoder = pg_routine_decoder_at(function, address);
 	struct effects effects = {0};
 	struct pg_step step;
 
@@ -137,7 +132,7 @@ static void follow_outside(struct walk *walk, uint64_t address)
 	struct pg_symbol_run run = pg_symbols_covering(walk->function->target->image, address);
 
 	for (const struct pg_symbol *symbol = run.items; run.count--; symbol++) {
-		if (is_cold(symbol) && address - symbol->address < symbol->size) {
+		if (is_cold(symbol) && pg_symbol_holds(symbol, address)) {
 			search_part(walk, symbol);
 			return;
 		}
@@ -149,7 +144,7 @@ static void follow_outside(struct walk *walk, uint64_t address)
 
 static void follow_jumps(struct walk *walk)
 {
-	struct pg_function *function = walk->function;
+	struct pg_routine *function = walk->function;
 
 	for (size_t i = 0; i < function->body_count; i++) {
 		struct pg_step *step = &function->steps.items[i];
@@ -163,7 +158,7 @@ static void follow_jumps(struct walk *walk)
 			if (instruction->target - function->symbol->address >
 			    function->symbol->local_entry)
 				mark_landing(function, instruction->target, true);
-		} else if (is_inside(function, instruction->target)) {
+		} else if (pg_symbol_holds(function->symbol, instruction->target)) {
 			mark_landing(function, instruction->target, false);
 		} else {
 			follow_outside(walk, instruction->target);
@@ -174,7 +169,7 @@ static void follow_jumps(struct walk *walk)
 // A .cold part is entered anywhere from the function that it was split from.
 static void search_parents(struct walk *walk)
 {
-	struct pg_function *function = walk->function;
+	struct pg_routine *function = walk->function;
 	const char *name = function->symbol->name;
 	pg_symbols parents = pg_symbols_with_stem(
 		function->target->image, &function->arena,
@@ -185,8 +180,7 @@ static void search_parents(struct walk *walk)
 			search_part(walk, *parent);
 }
 
-static struct pg_table_cursor entries_of(const struct pg_function *function,
-					 enum pg_table_kind kind)
+static struct pg_table_cursor entries_of(const struct pg_routine *function, enum pg_table_kind kind)
 {
 	uint64_t start = function->symbol->address;
 
@@ -195,7 +189,7 @@ static struct pg_table_cursor entries_of(const struct pg_function *function,
 
 static void follow_diversions(struct walk *walk, enum pg_table_kind kind)
 {
-	struct pg_function *function = walk->function;
+	struct pg_routine *function = walk->function;
 	struct pg_table_cursor cursor = entries_of(function, kind);
 
 	for (struct pg_table_entry entry; pg_table_next(&cursor, &entry);) {
@@ -204,7 +198,7 @@ static void follow_diversions(struct walk *walk, enum pg_table_kind kind)
 		if (index == function->body_count)
 			continue;
 		function->steps.items[index].may_divert = true;
-		if (!is_inside(function, entry.destination)) {
+		if (!pg_symbol_holds(function->symbol, entry.destination)) {
 			follow_outside(walk, entry.destination);
 			continue;
 		}
@@ -215,7 +209,7 @@ static void follow_diversions(struct walk *walk, enum pg_table_kind kind)
 	}
 }
 
-static void follow_alternatives(struct pg_function *function)
+static void follow_alternatives(struct pg_routine *function)
 {
 	struct pg_table_cursor cursor = entries_of(function, PG_TABLE_ALTERNATIVES);
 
@@ -236,7 +230,7 @@ static void follow_alternatives(struct pg_function *function)
 }
 
 // Jump labels and faults of other code, such as a .cold part, that lead here.
-static void mark_foreign_landings(struct pg_function *function)
+static void mark_foreign_landings(struct pg_routine *function)
 {
 	uint64_t start = function->symbol->address;
 	pg_addresses landings = pg_table_landings(function->target, &function->arena, start,
@@ -251,7 +245,7 @@ static void mark_foreign_landings(struct pg_function *function)
 	}
 }
 
-const struct pg_step *pg_function_transfer(const struct pg_function *function, size_t index)
+const struct pg_step *pg_routine_transfer(const struct pg_routine *function, size_t index)
 {
 	const struct pg_step *step = &function->steps.items[index];
 
@@ -261,10 +255,10 @@ const struct pg_step *pg_function_transfer(const struct pg_function *function, s
 											  : step;
 }
 
-static bool falls_through(const struct pg_function *function, size_t index)
+static bool falls_through(const struct pg_routine *function, size_t index)
 {
 	const struct pg_step *step = &function->steps.items[index];
-	const struct pg_step *transfer = pg_function_transfer(function, index);
+	const struct pg_step *transfer = pg_routine_transfer(function, index);
 
 	if (step->is_data)
 		return false;
@@ -273,10 +267,10 @@ static bool falls_through(const struct pg_function *function, size_t index)
 	       (transfer != step && step->is_landing);
 }
 
-size_t pg_function_successors(const struct pg_function *function, size_t index,
-			      size_t ret[PG_MAX_SUCCESSORS])
+size_t pg_routine_successors(const struct pg_routine *function, size_t index,
+			     size_t ret[PG_MAX_SUCCESSORS])
 {
-	const struct pg_step *transfer = pg_function_transfer(function, index);
+	const struct pg_step *transfer = pg_routine_transfer(function, index);
 	bool jumps = transfer && transfer->instruction.flow == PG_FLOW_JUMP &&
 		     transfer->instruction.has_target;
 	uint64_t patched_target = function->steps.items[index].patched_target;
@@ -294,7 +288,7 @@ size_t pg_function_successors(const struct pg_function *function, size_t index,
 }
 
 // Marks code that nothing known leads to, and returns whether there is any. Padding is not code.
-static bool mark_orphans(struct pg_function *function)
+static bool mark_orphans(struct pg_routine *function)
 {
 	bool is_reached = true, found = false;
 
@@ -315,7 +309,7 @@ static bool mark_orphans(struct pg_function *function)
 
 // An indirect jump is a tail call or goes through a table. A table leaves cases that nothing else
 // leads to, and then any instruction past the function's opening run may be a case as well.
-static size_t find_first_table_target(struct pg_function *function)
+static size_t find_first_table_target(struct pg_routine *function)
 {
 	bool has_orphans = mark_orphans(function), has_indirect_jump = is_cold(function->symbol),
 	     has_table = false;
@@ -323,7 +317,7 @@ static size_t find_first_table_target(struct pg_function *function)
 
 	for (size_t i = function->body_count; i-- > 0;) {
 		const struct pg_step *step = &function->steps.items[i];
-		const struct pg_step *transfer = pg_function_transfer(function, i);
+		const struct pg_step *transfer = pg_routine_transfer(function, i);
 
 		has_indirect_jump |= is_indirect_jump(step);
 		has_table |= is_indirect_jump(step) && step->instruction.data_length;
@@ -335,7 +329,7 @@ static size_t find_first_table_target(struct pg_function *function)
 	return is_cold(function->symbol) ? 0 : first;
 }
 
-bool pg_function_trace(struct pg_function *function)
+bool pg_routine_trace(struct pg_routine *function)
 {
 	const struct pg_symbol *symbol = function->symbol;
 	struct walk walk = {.function = function};
@@ -344,7 +338,7 @@ bool pg_function_trace(struct pg_function *function)
 		return true;
 	const struct pg_step *last =
 		symbol->is_function && symbol->size
-			? pg_function_step_over(function, symbol->address + symbol->size - 1)
+			? pg_routine_step_over(function, symbol->address + symbol->size - 1)
 			: NULL;
 	if (!last)
 		return false;

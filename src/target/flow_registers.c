@@ -1,14 +1,14 @@
 // The questions of flow.h that concern registers.
 #include "target/flow.h"
-#include "target/function.h"
+#include "target/routine.h"
 
 typedef PG_VEC(size_t) indexes;
 
 // What may differ once step `index`, and any call that it completes, has run.
-static uint64_t written_by(const struct pg_function *function, size_t index)
+static uint64_t written_by(const struct pg_routine *function, size_t index)
 {
 	const struct pg_convention *convention = function->target->image->arch->convention;
-	const struct pg_step *transfer = pg_function_transfer(function, index);
+	const struct pg_step *transfer = pg_routine_transfer(function, index);
 	const struct pg_step *step = &function->steps.items[index];
 	uint64_t written = step->instruction.may_write | step->patched_writes;
 	uint64_t kept = convention->preserved;
@@ -21,7 +21,7 @@ static uint64_t written_by(const struct pg_function *function, size_t index)
 	return written | ~kept;
 }
 
-static void reach(struct pg_function *function, size_t index, uint64_t written, indexes *pending)
+static void reach(struct pg_routine *function, size_t index, uint64_t written, indexes *pending)
 {
 	struct pg_step *step = &function->steps.items[index];
 
@@ -32,7 +32,7 @@ static void reach(struct pg_function *function, size_t index, uint64_t written, 
 	pg_push(&function->arena, pending, index);
 }
 
-static void find_register_states(struct pg_function *function)
+static void find_register_states(struct pg_routine *function)
 {
 	indexes pending = {0};
 
@@ -46,7 +46,7 @@ static void find_register_states(struct pg_function *function)
 		uint64_t written =
 			function->steps.items[index].written | written_by(function, index);
 
-		for (size_t i = pg_function_successors(function, index, next); i-- > 0;)
+		for (size_t i = pg_routine_successors(function, index, next); i-- > 0;)
 			reach(function, next[i], written, &pending);
 	}
 	function->has_register_states = true;
@@ -55,24 +55,22 @@ static void find_register_states(struct pg_function *function)
 bool pg_flow_keeps_register(struct pg_target *target, uint64_t start, uint64_t address,
 			    unsigned number)
 {
-	struct pg_function *function = pg_function_around(target, start);
+	struct pg_routine *function = pg_routine_around(target, start);
 
 	if (!function)
 		return address == start;
 	// The local entry of a function is as good a start as its symbol.
 	if (number >= 64 || start - function->symbol->address > function->symbol->local_entry ||
-	    address - function->symbol->address >= function->symbol->size ||
-	    !pg_function_trace(function))
+	    !pg_symbol_holds(function->symbol, address) || !pg_routine_trace(function))
 		return false;
 	if (!function->has_register_states)
 		find_register_states(function);
 
-	const struct pg_step *step = pg_function_step_at(function, address);
+	const struct pg_step *step = pg_routine_step_at(function, address);
 	return step && step->is_reached && !(step->written & PG_REGISTER(number));
 }
 
-static enum pg_result_use search_for_use(struct pg_function *function, size_t first,
-					 uint64_t result)
+static enum pg_result_use search_for_use(struct pg_routine *function, size_t first, uint64_t result)
 {
 	struct pg_arena *scratch = &function->arena;
 	bool *is_seen = pg_new_array(scratch, bool, function->body_count);
@@ -84,7 +82,7 @@ static enum pg_result_use search_for_use(struct pg_function *function, size_t fi
 		size_t index = pending.items[--pending.count], next[PG_MAX_SUCCESSORS];
 		const struct pg_instruction *instruction =
 			&function->steps.items[index].instruction;
-		const struct pg_step *transfer = pg_function_transfer(function, index);
+		const struct pg_step *transfer = pg_routine_transfer(function, index);
 
 		if (is_seen[index])
 			continue;
@@ -97,7 +95,7 @@ static enum pg_result_use search_for_use(struct pg_function *function, size_t fi
 			continue;
 		if (transfer && transfer->instruction.flow == PG_FLOW_RETURN)
 			use = PG_RESULT_PASSED_ON;
-		for (size_t i = pg_function_successors(function, index, next); i-- > 0;)
+		for (size_t i = pg_routine_successors(function, index, next); i-- > 0;)
 			pg_push(scratch, &pending, next[i]);
 	}
 	return use;
@@ -113,8 +111,8 @@ enum pg_result_use pg_flow_result_use(struct pg_target *target, uint64_t return_
 	if (call.flow == PG_FLOW_JUMP)
 		return PG_RESULT_PASSED_ON;
 
-	struct pg_function *function = pg_function_around(target, call.address);
-	if (!function || !pg_function_trace(function))
+	struct pg_routine *function = pg_routine_around(target, call.address);
+	if (!function || !pg_routine_trace(function))
 		return PG_RESULT_UNPROVEN;
 	size_t first =
 		pg_lower_bound(&function->steps, return_address & ~(uint64_t)arch->mode_bits);

@@ -40,10 +40,7 @@ struct pg_error *pg_target_check_fetch(struct pg_target *target, struct pg_arena
 	if (fetch->source != PG_FETCH_SYMBOL)
 		return NULL;
 
-	struct pg_name_match match = {0};
-	if (target->kernel)
-		pg_kallsyms_find(target->kernel, arena, fetch->name, &match);
-	pg_kallsyms_find(target, arena, fetch->name, &match);
+	struct pg_name_match match = pg_kallsyms_look_up(target, arena, fetch->name);
 	if (match.count)
 		return pg_symbol_fetch_hazard(arena, fetch->name, &match);
 	if (!target->image->module_name || pg_symbol_named(target->image, fetch->name))

@@ -148,6 +148,16 @@ void pg_kallsyms_find(struct pg_target *target, struct pg_arena *arena, const ch
 	}
 }
 
+struct pg_name_match pg_kallsyms_look_up(struct pg_target *target, struct pg_arena *arena,
+					 const char *name)
+{
+	struct pg_name_match match = {0};
+	if (target->kernel)
+		pg_kallsyms_find(target->kernel, arena, name, &match);
+	pg_kallsyms_find(target, arena, name, &match);
+	return match;
+}
+
 // Where the kernel's grammar would cut the name, or take it for an address.
 static bool is_unspeakable(const char *name)
 {

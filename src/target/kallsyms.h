@@ -37,6 +37,9 @@ struct pg_name_match {
 // Adds to `match` what the kernel finds in this image. The vmlinux goes before any module.
 void pg_kallsyms_find(struct pg_target *target, struct pg_arena *arena, const char *name,
 		      struct pg_name_match *match);
+// The same for this image and, if it is a module, its vmlinux.
+struct pg_name_match pg_kallsyms_look_up(struct pg_target *target, struct pg_arena *arena,
+					 const char *name);
 
 // The name under which every version of the kernel finds this symbol and no other of its image, or
 // NULL if there is none.

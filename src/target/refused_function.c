@@ -70,10 +70,7 @@ static bool find_original(struct pg_target *target, struct pg_arena *arena,
 	if (!clone->name[length] || clone->has_dot_symbol)
 		return false;
 	const char *stem = pg_strndup(arena, clone->name, length);
-	struct pg_name_match match = {0};
-	if (target->kernel)
-		pg_kallsyms_find(target->kernel, arena, stem, &match);
-	pg_kallsyms_find(target, arena, stem, &match);
+	struct pg_name_match match = pg_kallsyms_look_up(target, arena, stem);
 	ret->target = match.target;
 	return match.count && pg_extent_at(match.target, match.symbol->address, &ret->function);
 }

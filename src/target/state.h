@@ -2,19 +2,10 @@
 #ifndef PG_TARGET_STATE_H
 #define PG_TARGET_STATE_H
 
+#include "base/range.h"
 #include "target/config.h"
 #include "target/settings.h"
 #include "target/tables.h"
-
-// From `start` up to but not including `end`.
-struct pg_range {
-	uint64_t start, end;
-};
-
-static inline bool pg_range_holds(struct pg_range range, uint64_t address)
-{
-	return address >= range.start && address < range.end;
-}
 
 struct pg_target_state {
 	// The version that the image was built from, which --kernel-version stands in for only if

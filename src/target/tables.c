@@ -115,7 +115,7 @@ static uint64_t padded_function(struct pg_target *target, uint64_t address)
 	// A short function's own site is as near to the next function, but is not past its end.
 	struct pg_symbol_run below = pg_symbols_covering(target->image, address);
 	pg_for_each (symbol, &below)
-		if (address - symbol->address < symbol->size)
+		if (pg_symbol_holds(symbol, address))
 			return 0;
 	return above.items->address;
 }

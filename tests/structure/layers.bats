@@ -51,3 +51,8 @@ includes_of() {
 	(($(wc -l <"$BATS_TEST_TMPDIR/globals") == 1))
 	grep -q ':arena\.o:.*|\.tbss$' "$BATS_TEST_TMPDIR/globals"
 }
+
+@test "no two headers define a struct of one name" {
+	grep -rhoE --include='*.h' '^struct pg_\w+ \{' src >"$BATS_TEST_TMPDIR/structs"
+	sort "$BATS_TEST_TMPDIR/structs" | uniq -d | nothing
+}

@@ -1,6 +1,6 @@
 // One function's decoded instructions and the ways between them. Private to code.c and flow*.c.
-#ifndef PG_TARGET_FUNCTION_H
-#define PG_TARGET_FUNCTION_H
+#ifndef PG_TARGET_ROUTINE_H
+#define PG_TARGET_ROUTINE_H
 
 #include "base/map.h"
 #include "target/target.h"
@@ -12,7 +12,7 @@ struct pg_step {
 	// A literal or a part of a jump table: only the address and length mean anything.
 	bool is_data;
 
-	// The rest is set by pg_function_trace().
+	// The rest is set by pg_routine_trace().
 	bool calls_tracer;
 	// Something other than the step before leads here.
 	bool is_landing;
@@ -27,7 +27,7 @@ struct pg_step {
 	bool is_reached;
 };
 
-struct pg_function {
+struct pg_routine {
 	struct pg_target *target;
 	struct pg_arena arena;
 	const struct pg_symbol *symbol;
@@ -37,7 +37,7 @@ struct pg_function {
 	// The halfwords ahead of the decoder that hold data.
 	struct pg_map data;
 
-	// Set by pg_function_trace(): how many steps the symbol's size covers, and the first that a
+	// Set by pg_routine_trace(): how many steps the symbol's size covers, and the first that a
 	// jump table may lead to (`body_count` if there is none).
 	size_t body_count, first_table_target;
 	bool is_traced, has_register_states;
@@ -45,35 +45,35 @@ struct pg_function {
 
 // The code from the symbol at or before `address`; NULL where it cannot be decoded. Good until the
 // next call.
-struct pg_function *pg_function_around(struct pg_target *target, uint64_t address);
+struct pg_routine *pg_routine_around(struct pg_target *target, uint64_t address);
 // The step that holds the byte at `address`, decoding up to it; NULL if the code ends first. Good
 // until more is decoded.
-struct pg_step *pg_function_step_over(struct pg_function *function, uint64_t address);
+struct pg_step *pg_routine_step_over(struct pg_routine *function, uint64_t address);
 // The same, but only an instruction that begins there.
-struct pg_step *pg_function_step_at(struct pg_function *function, uint64_t address);
+struct pg_step *pg_routine_step_at(struct pg_routine *function, uint64_t address);
 
 // For code outside the function, in its instruction set.
-struct pg_decoder pg_function_decoder_at(const struct pg_function *function, uint64_t address);
+struct pg_decoder pg_routine_decoder_at(const struct pg_routine *function, uint64_t address);
 bool pg_step_decode(struct pg_target *target, struct pg_decoder *decoder, struct pg_step *ret);
 
 // Makes a call or jump to a thunk into the return or indirect transfer that it stands for, and
 // recognises the tracer.
-void pg_step_identify(const struct pg_function *function, struct pg_step *step);
+void pg_step_identify(const struct pg_routine *function, struct pg_step *step);
 
 // Decodes the whole function and finds what leads where. False if that cannot be done.
-bool pg_function_trace(struct pg_function *function);
+bool pg_routine_trace(struct pg_routine *function);
 
 // The step whose call, jump or return takes effect when step `index` ends: that step, or the one
 // whose delay slot it is. NULL if there is none.
-const struct pg_step *pg_function_transfer(const struct pg_function *function, size_t index);
+const struct pg_step *pg_routine_transfer(const struct pg_routine *function, size_t index);
 
 enum {
 	PG_MAX_SUCCESSORS = 3
 };
 
 // The steps of a traced function that are known to follow step `index`. Returns how many.
-size_t pg_function_successors(const struct pg_function *function, size_t index,
-			      size_t ret[PG_MAX_SUCCESSORS]);
+size_t pg_routine_successors(const struct pg_routine *function, size_t index,
+			     size_t ret[PG_MAX_SUCCESSORS]);
 
 static inline uint64_t pg_step_end(const struct pg_step *step)
 {
