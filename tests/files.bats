@@ -152,6 +152,13 @@ marked() {
 	assert_fails 1 CONFIG_DEBUG_INFO
 }
 
+@test "variables stay variables where .data is marked executable" {
+	objcopy --set-section-flags .data=alloc,load,contents,code "$KERNEL" vmlinux
+	readelf -SW vmlinux | grep -E ' \.data .* WAX '
+	probegen -k vmlinux --funcs '*'
+	assert_prints "$("$PROBEGEN" -k "$KERNEL" --funcs '*')"
+}
+
 @test "split DWARF gives the plain file's lines" {
 	build plain "$GCC"
 	for version in 4 5; do

@@ -49,6 +49,12 @@ struct pg_image_files {
 
 struct pg_error *pg_file_open(struct pg_arena *arena, const char *path, struct pg_file **ret);
 
+// Some kernels' .data is marked executable for the sake of a few bytes in it.
+static inline bool pg_file_section_is_code(const struct pg_file_section *section)
+{
+	return (section->header.sh_flags & SHF_EXECINSTR) && strcmp(section->name, ".data") != 0;
+}
+
 // The first that matches, or NULL.
 struct pg_file_section *pg_file_section_named(const struct pg_file *file, const char *name);
 struct pg_file_section *pg_file_section_of_type(const struct pg_file *file, uint32_t type);

@@ -99,7 +99,7 @@ static struct pg_error *list_sections(struct pg_image *image)
 
 	pg_for_each (it, &files->loaded) {
 		const GElf_Shdr *header = &(*it)->header;
-		bool is_code = header->sh_flags & SHF_EXECINSTR;
+		bool is_code = pg_file_section_is_code(*it);
 
 		pg_push(image->arena, &image->sections,
 			{(*it)->name, header->sh_addr, header->sh_size, is_code});

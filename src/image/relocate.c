@@ -283,7 +283,7 @@ static uint64_t meant_address(const struct table *table, const struct pg_file_se
 		struct field field = read_field(table, section->bytes, entry);
 		// A displacement that is a field of its own counts from the end of its instruction.
 		if (entry->rule->action == PG_RELOCATE_PC_RELATIVE &&
-		    (section->header.sh_flags & SHF_EXECINSTR))
+		    pg_file_section_is_code(section))
 			bias = field.size;
 	} else if (!table->has_addends && entry->symbol.type == STT_SECTION) {
 		// The offset into the section is encoded in an instruction.

@@ -45,7 +45,7 @@ static bool names_a_place(const struct pg_image *image, const struct pg_elf_symb
 
 static bool is_code(const struct pg_elf_symbol *symbol)
 {
-	return symbol->section && (symbol->section->header.sh_flags & SHF_EXECINSTR);
+	return symbol->section && pg_file_section_is_code(symbol->section);
 }
 
 static bool is_dot_symbol(const struct pg_arch *arch, const struct pg_elf_symbol *symbol)
