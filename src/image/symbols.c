@@ -47,11 +47,6 @@ struct pg_symbol_table {
 	struct ordered_entry *order;
 };
 
-size_t pg_symbol_stem_length(const char *name)
-{
-	return *name ? (size_t)(strchrnul(name + 1, '.') - name) : 0;
-}
-
 // Three words of the stem tell kernel names apart well enough, at a fraction of a whole hash's
 // cost.
 static uint32_t *chain_of(const struct pg_symbol_table *table, const char *name)

@@ -6,31 +6,6 @@
 #include "base/suggest.h"
 #include "target/flow.h"
 
-bool pg_symbol_is_part(const struct pg_symbol *symbol)
-{
-	return strstr(symbol->name, ".part.") != NULL;
-}
-
-bool pg_symbol_is_cold(const struct pg_symbol *symbol)
-{
-	return strstr(symbol->name, ".cold") != NULL;
-}
-
-bool pg_symbol_is_clone(const struct pg_symbol *symbol)
-{
-	// These only keep a static's name apart from others.
-	static const char *const renamings[] = {".llvm.", ".lto_priv.", ".__uniq.", ".localalias"};
-	const char *suffix = symbol->name + pg_symbol_stem_length(symbol->name);
-
-	for (size_t i = 0; i < ARRAY_SIZE(renamings); i++) {
-		if (pg_starts_with(suffix, renamings[i])) {
-			suffix += strlen(renamings[i]);
-			suffix += strspn(suffix, "0123456789");
-		}
-	}
-	return *suffix != '\0';
-}
-
 static bool is_better_known(const struct pg_symbol *a, const struct pg_symbol *b)
 {
 	if (a->is_function != b->is_function)

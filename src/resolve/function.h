@@ -40,11 +40,4 @@ const struct pg_symbol *pg_symbol_around(struct pg_job *job, uint64_t address);
 // NULL if the linker dropped or overrode the code.
 const struct pg_symbol *pg_symbol_of_host(struct pg_job *job, const struct pg_copy *host);
 
-// Its suffix says that the compiler may have changed what it takes and returns.
-bool pg_symbol_is_clone(const struct pg_symbol *symbol);
-// The rest of a function whose first lines were inlined into its callers.
-bool pg_symbol_is_part(const struct pg_symbol *symbol);
-// Rarely run code, which is jumped into and not called.
-bool pg_symbol_is_cold(const struct pg_symbol *symbol);
-
 #endif

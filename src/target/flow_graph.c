@@ -20,11 +20,6 @@ struct effects {
 	bool transfers;
 };
 
-static bool is_cold(const struct pg_symbol *symbol)
-{
-	return strstr(symbol->name, ".cold");
-}
-
 static bool always_leaves(const struct pg_instruction *instruction)
 {
 	return (instruction->flow == PG_FLOW_JUMP || instruction->flow == PG_FLOW_RETURN) &&
@@ -132,7 +127,7 @@ static void follow_outside(struct walk *walk, uint64_t address)
 	struct pg_symbol_run run = pg_symbols_covering(walk->function->target->image, address);
 
 	for (const struct pg_symbol *symbol = run.items; run.count--; symbol++) {
-		if (is_cold(symbol) && pg_symbol_holds(symbol, address)) {
+		if (pg_symbol_is_cold(symbol) && pg_symbol_holds(symbol, address)) {
 			search_part(walk, symbol);
 			return;
 		}
@@ -176,7 +171,7 @@ static void search_parents(struct walk *walk)
 		pg_strndup(&function->arena, name, pg_symbol_stem_length(name)));
 
 	pg_for_each (parent, &parents)
-		if ((*parent)->is_code && !is_cold(*parent))
+		if ((*parent)->is_code && !pg_symbol_is_cold(*parent))
 			search_part(walk, *parent);
 }
 
@@ -311,8 +306,8 @@ static bool mark_orphans(struct pg_routine *function)
 // leads to, and then any instruction past the function's opening run may be a case as well.
 static size_t find_first_table_target(struct pg_routine *function)
 {
-	bool has_orphans = mark_orphans(function), has_indirect_jump = is_cold(function->symbol),
-	     has_table = false;
+	bool has_orphans = mark_orphans(function),
+	     has_indirect_jump = pg_symbol_is_cold(function->symbol), has_table = false;
 	size_t first = function->body_count;
 
 	for (size_t i = function->body_count; i-- > 0;) {
@@ -326,7 +321,7 @@ static size_t find_first_table_target(struct pg_routine *function)
 	}
 	if (!has_table && !(has_indirect_jump && has_orphans))
 		return function->body_count;
-	return is_cold(function->symbol) ? 0 : first;
+	return pg_symbol_is_cold(function->symbol) ? 0 : first;
 }
 
 bool pg_routine_trace(struct pg_routine *function)
@@ -345,7 +340,7 @@ bool pg_routine_trace(struct pg_routine *function)
 	function->body_count = (size_t)(last - function->steps.items) + 1;
 
 	follow_jumps(&walk);
-	if (is_cold(symbol))
+	if (pg_symbol_is_cold(symbol))
 		search_parents(&walk);
 	follow_diversions(&walk, PG_TABLE_JUMP_LABELS);
 	follow_diversions(&walk, PG_TABLE_EXCEPTIONS);

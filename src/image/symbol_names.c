@@ -1,0 +1,33 @@
+// What the suffixes that compilers add to a function's name mean.
+#include "base/text.h"
+#include "image/symbols.h"
+
+size_t pg_symbol_stem_length(const char *name)
+{
+	return *name ? (size_t)(strchrnul(name + 1, '.') - name) : 0;
+}
+
+bool pg_symbol_is_part(const struct pg_symbol *symbol)
+{
+	return strstr(symbol->name, ".part.") != NULL;
+}
+
+bool pg_symbol_is_cold(const struct pg_symbol *symbol)
+{
+	return strstr(symbol->name, ".cold") != NULL;
+}
+
+bool pg_symbol_is_clone(const struct pg_symbol *symbol)
+{
+	// These only keep a static's name apart from others.
+	static const char *const renamings[] = {".llvm.", ".lto_priv.", ".__uniq.", ".localalias"};
+	const char *suffix = symbol->name + pg_symbol_stem_length(symbol->name);
+
+	for (size_t i = 0; i < ARRAY_SIZE(renamings); i++) {
+		if (pg_starts_with(suffix, renamings[i])) {
+			suffix += strlen(renamings[i]);
+			suffix += strspn(suffix, "0123456789");
+		}
+	}
+	return *suffix != '\0';
+}
