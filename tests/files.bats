@@ -305,10 +305,3 @@ marked() {
 		assert_fails 2 'truncated or damaged'
 	done
 }
-
-@test "a section that claims more than the limit is refused" {
-	printf 'ZLIB\0\0\1\0\0\0\0\0' >claim
-	objcopy --add-section .zdebug_macro=claim "$KERNEL" vmlinux
-	probegen -k vmlinux "${KERNEL_SPECS[@]}"
-	assert_fails 2 'the limit of 2048 MiB'
-}

@@ -1,5 +1,8 @@
 #include "api/session.h"
 
+#include <errno.h>
+#include <sys/stat.h>
+
 #include "api/call.h"
 #include "base/limits.h"
 #include "base/text.h"
@@ -8,6 +11,20 @@
 const char *probegen_version(void)
 {
 	return PG_VERSION;
+}
+
+// Folders are searched only when a request needs them, which would hide a mistyped one.
+static struct pg_error *check_folder(struct pg_arena *arena, const char *what, const char *path)
+{
+	struct stat status;
+
+	if (!path)
+		return NULL;
+	bool exists = stat(path, &status) == 0;
+	if (exists && S_ISDIR(status.st_mode))
+		return NULL;
+	return pg_fail(arena, PG_WHY_BAD_FILE, "cannot read the %s %s: %s", what, path,
+		       strerror(exists ? ENOTDIR : errno));
 }
 
 // The caller may have been compiled against an earlier or a later struct probegen_options.
@@ -32,6 +49,8 @@ static struct pg_error *read_options(struct pg_call *call, struct probegen_optio
 		PG_TRY(pg_call_require(call, ret->vmlinux, "vmlinux or module"));
 	for (size_t i = 0; i < ret->module_count; i++)
 		PG_TRY(pg_call_require(call, ret->modules ? ret->modules[i] : NULL, "module path"));
+	PG_TRY(check_folder(&call->scratch, "source tree", ret->source_dir));
+	PG_TRY(check_folder(&call->scratch, "tree of debug files", ret->symfs));
 	return ret->group ? pg_event_name_check(&call->scratch, "group", ret->group) : NULL;
 }
 

@@ -6,9 +6,11 @@ enum {
 	PG_MAX_SPEC_LENGTH = 16384,
 	// Brackets, casts, members and indexes in one argument or filter.
 	PG_MAX_NESTING = 64,
+	// Operations run, and values on the stack, for one DWARF expression.
 	PG_MAX_EXPRESSION_STEPS = 1024,
+	PG_MAX_EXPRESSION_STACK = 64,
 	PG_MAX_TYPE_DEPTH = 64,
-	PG_MAX_SOURCE_SIZE = 64 << 20,
+	PG_MAX_SOURCE_MIB = 64,
 	PG_MAX_ANONYMOUS_MEMBERS = 1024,
 	PG_MAX_SCOPE_DEPTH = 256,
 	// Of one compressed file or section.

@@ -78,11 +78,34 @@ static bool gather_requests(const struct options *options, struct requests *requ
 		requests_add(requests, (struct request){.text = options->filter});
 	if (options->action == ACTION_DEFINE && requests->count == 0)
 		say_warning(NULL, "--from-file gave no specs");
+	if (options->action == ACTION_CHECK && requests->count == 0)
+		say_warning(NULL, "--check gave no lines");
 	if (options->action == ACTION_LINES && requests->count > 1) {
 		say_warning(&requests->items[1], "only the first --line counts");
 		requests->count = 1;
 	}
 	return true;
+}
+
+// Not a usage error, so that a script can pass the same options to each of its runs.
+static void warn_of_idle_options(const struct options *options)
+{
+	bool lists_variables = options->action == ACTION_VARIABLES;
+	const struct {
+		const char *option;
+		bool is_given, applies;
+	} uses[] = {
+		{"--filter", options->filter,
+		 lists_variables || options->action == ACTION_FUNCTIONS},
+		{"--range", options->variable_flags & PROBEGEN_WITH_RANGES, lists_variables},
+		{"--externs", options->variable_flags & PROBEGEN_WITH_EXTERNS, lists_variables},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(uses); i++) {
+		if (uses[i].is_given && !uses[i].applies)
+			say_warning(NULL, "%s has no effect with %s", uses[i].option,
+				    options->action_option);
+	}
 }
 
 // False, after its message, if there is an error.
@@ -198,6 +221,7 @@ enum exit_status run_action(const struct options *options)
 			    options->report ? "--report" : options->action_option,
 			    format_names[options->format]);
 
+	warn_of_idle_options(options);
 	buffer_open(&run.output);
 	if (gather_requests(options, &requests) &&
 	    open_session(&run, &requests, action->image_flags | printer->image_flags))

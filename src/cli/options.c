@@ -326,10 +326,24 @@ static bool parse_session_option(int key, const char *argument, struct probegen_
 	}
 }
 
+// What a script passes when its variable is unset.
+static void refuse_empty_path(int key)
+{
+	for (size_t i = 0; i < COUNT_OF(option_table); i++) {
+		const struct argp_option *option = &option_table[i];
+
+		if (option->key == key && option->arg &&
+		    (strcmp(option->arg, "FILE") == 0 || strcmp(option->arg, "DIR") == 0))
+			usage_error(NULL, "--%s is given an empty path", option->name);
+	}
+}
+
 static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
 	struct options *options = state->input;
 
+	if (argument && !*argument)
+		refuse_empty_path(key);
 	switch (key) {
 	case 'm':
 		add_module(options, argument);

@@ -9,6 +9,7 @@
 enum {
 	MAX_FILE_MIB = 64,
 	MAX_LINES = 1000000,
+	MAX_SPECS = 200000,
 	MAX_LINE_LENGTH = 65536,
 };
 
@@ -84,6 +85,20 @@ static char *trim_spec(char *line)
 	return start;
 }
 
+// The kernel would be sent the bytes that take_line() drops.
+static void warn_of_foreign_bytes(const char *name, const char *text)
+{
+	const char *lone_return = strchr(text, '\r');
+
+	while (lone_return && (lone_return[1] == '\n' || lone_return[1] == '\0'))
+		lone_return = strchr(lone_return + 1, '\r');
+	if (lone_return)
+		say_warning(NULL, "%s has lines that end in CR alone, which the kernel would join",
+			    name);
+	if (strstr(text, byte_order_mark))
+		say_warning(NULL, "%s has a byte order mark, which the kernel would refuse", name);
+}
+
 static bool add_lines(struct requests *requests, char *rest, enum file_kind kind,
 		      struct request request)
 {
@@ -103,6 +118,11 @@ static bool add_lines(struct requests *requests, char *rest, enum file_kind kind
 		request.text = kind == SPEC_FILE ? trim_spec(line) : line;
 		if (*request.text)
 			requests_add(requests, request);
+		if (kind == SPEC_FILE && requests->count > MAX_SPECS) {
+			say_error(NULL, "%s:%zu: the run has more than the limit of %d specs",
+				  request.file, request.line, MAX_SPECS);
+			return false;
+		}
 	}
 	return true;
 }
@@ -126,6 +146,8 @@ bool requests_read(struct requests *requests, const char *path, enum file_kind k
 
 	requests->contents = grow(requests->contents, requests->file_count, sizeof(char *));
 	requests->contents[requests->file_count++] = buffer_close(&text);
+	if (is_read && kind == EVENTS_FILE)
+		warn_of_foreign_bytes(origin.file, text.text);
 	return is_read && add_lines(requests, text.text, kind, origin);
 }
 

@@ -4,10 +4,6 @@
 
 #include "base/limits.h"
 
-enum {
-	STACK_SIZE = 64
-};
-
 struct item {
 	const struct pg_expr *expr;
 	// 0 for DWARF's generic type, which is a word.
@@ -20,7 +16,7 @@ struct machine {
 	struct pg_arena *arena;
 	struct pg_bytes code;
 	struct pg_reader reader;
-	struct item stack[STACK_SIZE];
+	struct item stack[PG_MAX_EXPRESSION_STACK];
 	size_t depth;
 	// How the top of the stack, or `bytes`, describes the piece under way.
 	enum pg_piece_kind kind;
@@ -38,7 +34,7 @@ static void fail(struct machine *machine, enum pg_reason reason)
 
 static void push_item(struct machine *machine, struct item item)
 {
-	if (machine->depth == STACK_SIZE)
+	if (machine->depth == PG_MAX_EXPRESSION_STACK)
 		fail(machine, PG_WHY_LIMIT);
 	else
 		machine->stack[machine->depth++] = item;

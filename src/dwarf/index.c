@@ -84,7 +84,8 @@ static void walk_children(struct walk *walk, Dwarf_Die *die, const struct pg_cop
 			  const struct pg_copy ***last_child, unsigned depth)
 {
 	if (depth > PG_MAX_SCOPE_DEPTH) {
-		pg_debug_note_damage(walk->unit->debug, "scopes are nested more than %d deep",
+		pg_debug_note_damage(walk->unit->debug,
+				     "scopes are nested deeper than the limit of %d levels",
 				     PG_MAX_SCOPE_DEPTH);
 		return;
 	}

@@ -18,6 +18,14 @@ static struct pg_type *new_type(struct pg_debug *debug, struct pg_arena *arena,
 	return pg_memdup(arena, &model, sizeof(model));
 }
 
+static bool is_too_deep(struct pg_debug *debug, unsigned depth)
+{
+	if (depth > PG_MAX_TYPE_DEPTH)
+		pg_debug_note_damage(debug, "a type is nested deeper than the limit of %d levels",
+				     PG_MAX_TYPE_DEPTH);
+	return depth > PG_MAX_TYPE_DEPTH;
+}
+
 static const struct pg_type *convert_target(struct pg_debug *debug, Dwarf_Die *die, unsigned depth)
 {
 	Dwarf_Die target;
@@ -38,7 +46,7 @@ static struct pg_type array_of(struct pg_debug *debug, const struct pg_type *ite
 
 	if (dimension.addr)
 		pg_next_sibling(&dimension);
-	if (dimension.addr && depth < PG_MAX_TYPE_DEPTH)
+	if (dimension.addr && !is_too_deep(debug, depth + 1))
 		item = new_type(debug, debug->arena, array_of(debug, item, dimension, depth + 1));
 	return (struct pg_type){.kind = PG_TYPE_ARRAY,
 				.target = item,
@@ -112,7 +120,7 @@ static const struct pg_type *convert(struct pg_debug *debug, Dwarf_Die *die, uns
 {
 	Dwarf_Die full;
 
-	if (depth > PG_MAX_TYPE_DEPTH)
+	if (is_too_deep(debug, depth))
 		die = NULL;
 	// With -fdebug-types-section an entry may only point to the real one.
 	if (die && dwarf_hasattr(die, DW_AT_signature) &&
@@ -238,7 +246,12 @@ static void add_members(struct member_search *search, const struct pg_type *type
 		member.bit_offset = start + member_bit_offset(type->debug, &child, &member);
 		if (member.name) {
 			pg_push(search->arena, &search->members, member);
-		} else if (pg_type_has_members(member.type) && search->anonymous_left > 0) {
+		} else if (search->anonymous_left == 0) {
+			pg_debug_note_damage(
+				type->debug,
+				"a type has more than the limit of %d anonymous members",
+				PG_MAX_ANONYMOUS_MEMBERS);
+		} else if (pg_type_has_members(member.type)) {
 			search->anonymous_left--;
 			add_members(search, member.type, member.bit_offset);
 		}

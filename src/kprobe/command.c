@@ -190,6 +190,11 @@ struct pg_error *pg_command_parse(struct pg_arena *arena, const struct pg_dialec
 				  const char *line, struct pg_command *ret)
 {
 	PG_TRY(pg_line_length_check(arena, strlen(line)));
+	size_t end = strcspn(line, "\n");
+	if (line[end] && line[end + 1])
+		return pg_error_at(
+			pg_fail(arena, PG_WHY_SYNTAX, "a line break would begin a second command"),
+			(struct pg_span){end, 1});
 	struct pg_command command = {0};
 	split_words(arena, line, &command);
 	if (command.words.count) {

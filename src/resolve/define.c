@@ -154,8 +154,8 @@ static struct pg_error *add_probes(struct definer *definer, const pg_spots *spot
 		if (definer->resolution.probes.count > job->resolver->max_probes)
 			return pg_error_at(
 				pg_error_note(pg_fail(job->arena, PG_WHY_LIMIT,
-						      "the spec has %zu places, and may have at "
-						      "most %zu probes",
+						      "the spec has %zu places, more than the "
+						      "limit of %zu probes",
 						      spots->count, job->resolver->max_probes),
 					      "raise --max-probes, or narrow it with --no-inlines "
 					      "or FUNCTION@FILE"),

@@ -13,14 +13,21 @@ struct event {
 	size_t numbered;
 };
 
+// The last number that a spec has tried after a name.
+struct counter {
+	const char *key;
+	size_t last;
+};
+
 struct namer {
 	struct pg_job *job;
 	const struct pg_spec *spec;
 	const char *group, *suffix;
 	// This spec's events: by "GROUP/EVENT", and by function and signature.
 	struct pg_map by_name, by_kind;
-	// A base name to how many numbers this spec has tried after it.
-	struct pg_map counters;
+	// By "GROUP/EVENT", and as a list.
+	struct pg_map counters_by_name;
+	PG_VEC(struct counter *) counters;
 };
 
 static const char *group_of(const struct pg_resolver *resolver, const struct pg_spec *spec)
@@ -91,6 +98,23 @@ static bool claim(struct namer *namer, const char *name, bool is_given)
 	return true;
 }
 
+// Counting on from the last number keeps a run with thousands of namesakes linear.
+static struct counter *counter_of(struct namer *namer, const char *name)
+{
+	struct pg_arena *arena = namer->job->arena;
+	const char *key = key_of(namer, name);
+	const struct event *earlier = pg_map_get(&namer->job->resolver->events, key);
+	struct counter *counter = pg_map_get(&namer->counters_by_name, key);
+
+	if (!counter) {
+		counter = pg_new(arena, struct counter);
+		*counter = (struct counter){key, earlier ? earlier->numbered : 0};
+		*pg_map_slot(arena, &namer->counters_by_name, key) = counter;
+		pg_push(arena, &namer->counters, counter);
+	}
+	return counter;
+}
+
 static struct pg_error *new_name(struct namer *namer, const char *base, const char **ret)
 {
 	struct pg_arena *arena = namer->job->arena;
@@ -98,18 +122,10 @@ static struct pg_error *new_name(struct namer *namer, const char *base, const ch
 	const char *name = pg_fit_name(arena, base, namer->suffix, 0, PG_MAX_EVENT_NAME);
 
 	if (!claim(namer, name, given != NULL)) {
-		// Counting on from the last number keeps a run with thousands of namesakes linear.
-		const char *key = key_of(namer, name);
-		const struct event *earlier = pg_map_get(&namer->job->resolver->events, key);
-		size_t *counter = pg_map_get(&namer->counters, key);
+		struct counter *counter = counter_of(namer, name);
 
-		if (!counter) {
-			counter = pg_new(arena, size_t);
-			*counter = earlier ? earlier->numbered : 0;
-			*pg_map_slot(arena, &namer->counters, key) = counter;
-		}
 		do
-			name = pg_fit_name(arena, base, namer->suffix, ++*counter,
+			name = pg_fit_name(arena, base, namer->suffix, ++counter->last,
 					   PG_MAX_EVENT_NAME);
 		while (!claim(namer, name, false));
 	}
@@ -175,12 +191,8 @@ static void record(const struct namer *namer, const struct pg_definition *defini
 		   const char *signature)
 {
 	struct pg_resolver *resolver = namer->job->resolver;
-	const char *key = key_of(namer, definition->event);
-	const size_t *counter = pg_map_get(&namer->counters, key);
-	struct event *event = event_of_run(resolver, key);
+	struct event *event = event_of_run(resolver, key_of(namer, definition->event));
 
-	if (counter)
-		event->numbered = *counter;
 	// Only a name that the user gave can be joined; "" matches no signature.
 	if (!event->signature)
 		event->signature = namer->spec->event ? pg_strdup(resolver->arena, signature) : "";
@@ -207,5 +219,7 @@ struct pg_error *pg_name_events(struct pg_job *job, const struct pg_spec *spec,
 	}
 	for (size_t i = 0; i < resolution->probes.count; i++)
 		record(&namer, &resolution->probes.items[i].definition, signatures[i]);
+	pg_for_each (counter, &namer.counters)
+		event_of_run(job->resolver, (*counter)->key)->numbered = (*counter)->last;
 	return NULL;
 }

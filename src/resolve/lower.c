@@ -1,5 +1,7 @@
 #include "resolve/lower.h"
 
+#include "base/limits.h"
+
 static const char *explain(enum pg_reason reason)
 {
 	switch (reason) {
@@ -32,8 +34,6 @@ static const char *explain(enum pg_reason reason)
 		       "line sees";
 	case PG_WHY_NO_DEBUG_INFO:
 		return "the debug info does not describe it";
-	case PG_WHY_LIMIT:
-		return "its description in the debug info is too long";
 	default:
 		return "the debug info describes it in a way that cannot be relied on";
 	}
@@ -41,6 +41,11 @@ static const char *explain(enum pg_reason reason)
 
 struct pg_error *pg_unavailable(struct pg_arena *arena, enum pg_reason reason)
 {
+	if (reason == PG_WHY_LIMIT)
+		return pg_fail(
+			arena, reason,
+			"its DWARF expression passes the limit of %d steps or %d stacked values",
+			PG_MAX_EXPRESSION_STEPS, PG_MAX_EXPRESSION_STACK);
 	return pg_fail(arena, reason, "%s", explain(reason));
 }
 

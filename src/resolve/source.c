@@ -10,8 +10,7 @@
 static bool is_file(const char *path)
 {
 	struct stat status;
-	return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-	       status.st_size <= PG_MAX_SOURCE_SIZE;
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 // The tree was built somewhere else, so leading folders are dropped until the rest fits.
@@ -45,8 +44,13 @@ static struct pg_error *read_lines(struct pg_arena *arena, const char *path, pg_
 			       strerror(errno));
 	}
 	pg_arena_defer(arena, close_file, file);
-	for (size_t size; (size = fread(block, 1, sizeof(block), file)) > 0;)
+	for (size_t size; (size = fread(block, 1, sizeof(block), file)) > 0;) {
+		if (text.length + size > (size_t)PG_MAX_SOURCE_MIB << 20)
+			return pg_fail(arena, PG_WHY_NO_SOURCE,
+				       "%s is larger than the limit of %d MiB", path,
+				       PG_MAX_SOURCE_MIB);
 		pg_text_add(&text, block, size);
+	}
 
 	char *line = text.bytes;
 	if (line && pg_starts_with(line, "\xef\xbb\xbf"))

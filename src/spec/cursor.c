@@ -170,7 +170,7 @@ struct pg_error *pg_expected(const struct pg_cursor *cursor, const char *what)
 	struct pg_error *error = pg_syntax_error(cursor, span, "expected %s, not '%s'", what,
 						 pg_cursor_copy(cursor, span));
 	if (found == '#')
-		pg_error_note(error, "a comment needs a line of its own");
+		pg_error_note(error, "only a file of specs has comments, and each begins a word");
 	return error;
 }
 

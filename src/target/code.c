@@ -181,6 +181,10 @@ struct pg_error *pg_code_refusal(struct pg_target *target, struct pg_arena *aren
 	if (!function)
 		return NULL;
 
+	if (address - function->symbol->address >= PG_MAX_FUNCTION_SIZE)
+		return pg_fail(arena, PG_WHY_LIMIT,
+			       "it lies past the limit of %d bytes from the start of %s",
+			       PG_MAX_FUNCTION_SIZE, function->symbol->name);
 	const struct pg_step *step = pg_routine_step_over(function, address);
 	if (!step)
 		return pg_fail(arena, PG_WHY_NOT_BOUNDARY,

@@ -27,6 +27,11 @@ static char *skip_blanks(char *text)
 	return text;
 }
 
+static bool can_be_value(const char *text)
+{
+	return !*text || *text == '-' || *text == '"' || pg_continues_name(*text);
+}
+
 // CONFIG_NAME=VALUE or "# CONFIG_NAME is not set". Returns the name, or NULL for any other line.
 static const char *parse_line(char *line, const char **ret_value)
 {
@@ -39,21 +44,32 @@ static const char *parse_line(char *line, const char **ret_value)
 	while (pg_continues_name(*end))
 		end++;
 	char *rest = skip_blanks(end);
-	if (is_comment ? !pg_starts_with(rest, "is not set") : *rest != '=')
+	if (is_comment ? !pg_starts_with(rest, "is not set")
+		       : *rest != '=' || !can_be_value(skip_blanks(rest + 1)))
 		return NULL;
 	*ret_value = is_comment ? "n" : skip_blanks(rest + 1);
 	*end = '\0';
 	return name;
 }
 
+// A comment may mention an option, but any other line that does was meant to set it.
+static bool is_meant_as_option(char *line)
+{
+	const char *name = strstr(line, OPTION_PREFIX);
+	return name && (*skip_blanks(line) != '#' || (strstr(name, "not") && strstr(name, "set")));
+}
+
 static const struct pg_config *parse(struct pg_arena *arena, char *text, const char *origin)
 {
 	struct pg_config *config = pg_new(arena, struct pg_config);
 	size_t generated = 0;
-	if (pg_starts_with(text, BYTE_ORDER_MARK))
-		text += strlen(BYTE_ORDER_MARK);
 	for (char *line; (line = strsep(&text, "\r\n"));) {
+		// On any line, since fragments are joined with cat.
+		if (pg_starts_with(line, BYTE_ORDER_MARK))
+			line += strlen(BYTE_ORDER_MARK);
 		const char *value, *name = parse_line(line, &value);
+		if (!name && !config->damaged_line && is_meant_as_option(line))
+			config->damaged_line = line;
 		if (!name)
 			continue;
 		*pg_map_slot(arena, &config->values, name) = (void *)value;
@@ -86,7 +102,8 @@ static struct pg_error *read_file(struct pg_arena *arena, const char *path, char
 	if (pg_starts_with(text, "\xff\xfe") || pg_starts_with(text, "\xfe\xff"))
 		return pg_fail(arena, PG_WHY_BAD_FILE, "it is UTF-16 text; save it as UTF-8");
 	if (strlen(text) != (size_t)length)
-		return pg_fail(arena, PG_WHY_BAD_FILE, "it is neither text nor gzipped text");
+		return pg_fail(arena, PG_WHY_BAD_FILE,
+			       "it holds a NUL byte, so it is neither text nor gzipped text");
 	if (length > MAX_SIZE)
 		return pg_fail(arena, PG_WHY_BAD_FILE, "it is larger than the limit of %d MiB",
 			       PG_MAX_CONFIG_MIB);
@@ -104,6 +121,12 @@ struct pg_error *pg_config_open(struct pg_arena *arena, const char *path,
 		return pg_error_context(error, "cannot read the config %s", path);
 	}
 	const struct pg_config *config = parse(arena, text, "given config");
+	if (config->damaged_line)
+		return pg_error_note(pg_fail(arena, PG_WHY_BAD_FILE,
+					     "the config %s has a damaged line: '%.100s'", path,
+					     config->damaged_line),
+				     "an option is CONFIG_NAME=VALUE or '# CONFIG_NAME is not "
+				     "set', in plain ASCII");
 	if (!config->values.count)
 		return pg_fail(arena, PG_WHY_BAD_FILE,
 			       "%s is not a kernel config: it has no CONFIG_ lines", path);

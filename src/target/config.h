@@ -10,6 +10,8 @@ struct pg_config {
 	const char *origin;
 	// It is the whole of a generated file, so an option that it does not mention is off.
 	bool is_complete;
+	// The first line that was meant as an option and cannot be read, or NULL.
+	const char *damaged_line;
 	struct pg_map values;
 };
 

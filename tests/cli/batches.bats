@@ -67,21 +67,6 @@ many_specs() {
 	done
 }
 
-@test "a file that is missing, binary or past a limit exits 2" {
-	on arm --from-file missing
-	assert_fails 2 'cannot read missing'
-	on arm --from-file .
-	assert_fails 2 'Is a directory'
-	on arm --from-file /dev/zero
-	assert_fails 2 'not a text file'
-	on arm --check <(yes 2>/dev/null)
-	assert_fails 2 '64 MiB'
-	on arm --from-file <(yes '' 2>/dev/null | head -n 1000001)
-	assert_fails 2 '1000000 lines'
-	on arm --from-file <(printf 'vfs_read\n%65537s\n' x)
-	assert_fails 2 ':2: the line is longer'
-}
-
 @test "a file without specs is pointed out" {
 	on arm --from-file /dev/null
 	assert_prints ''

@@ -95,6 +95,14 @@ load ../helpers
 	assert_prints 'p:probe/vfs_read vfs_read+0'
 }
 
+@test "an option of the listings is pointed out where it does nothing" {
+	on arm -D 'vfs_*' --filter '!vfs_read'
+	assert_status 0
+	assert_stderr_has 'warning: --filter has no effect with --definition'
+	on arm -F --range --strict
+	assert_fails 1 '--range has no effect with --funcs'
+}
+
 @test "--group names the group of specs that name none" {
 	on arm --group farm -D vfs_read -D own:seek=vfs_llseek
 	assert_prints 'p:farm/vfs_read vfs_read+0' 'p:own/seek vfs_llseek+0'

@@ -378,6 +378,16 @@ static void errors_point_into_the_line(void **state)
 			    "u31");
 }
 
+static void a_line_break_may_only_end_a_line(void **state)
+{
+	(void)state;
+	struct pg_dialect dialect = x86_64(PG_LINUX(6, 1));
+	struct pg_command command;
+	assert_null(pg_command_parse(&arena, &dialect, "p f %di\n", &command));
+	assert_non_null(pg_command_parse(&arena, &dialect, "p f\n%di", &command));
+	assert_non_null(pg_command_parse(&arena, &dialect, "p f # note\n-:g/e", &command));
+}
+
 static int clear_arena(void **state)
 {
 	(void)state;
@@ -400,6 +410,7 @@ int main(void)
 		cmocka_unit_test(removals_select_by_name_place_and_arguments),
 		cmocka_unit_test(old_kernels_replace_an_event),
 		cmocka_unit_test(errors_point_into_the_line),
+		cmocka_unit_test(a_line_break_may_only_end_a_line),
 	};
 	return cmocka_run_group_tests(tests, NULL, clear_arena);
 }
