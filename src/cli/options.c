@@ -326,6 +326,15 @@ static bool parse_session_option(int key, const char *argument, struct probegen_
 	}
 }
 
+static const char *advice_on_stray_word(const char *word)
+{
+	if (*word && !word[strspn(word, "0123456789")])
+		return "--call-graph takes its size after '=': --call-graph=512";
+	if (access(word, F_OK) == 0)
+		return "a file follows its option: --vmlinux, --module or --from-file";
+	return "a spec is one quoted word after --definition: -D 'vfs_read count'";
+}
+
 // What a script passes when its variable is unset.
 static void refuse_empty_path(int key)
 {
@@ -382,8 +391,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 	case KEY_VERSION:
 		answer(format_text("probegen %s\n", probegen_version()));
 	case ARGP_KEY_ARG:
-		usage_error("a spec is one quoted word after --definition: -D 'vfs_read count'",
-			    "unexpected argument '%s'", argument);
+		usage_error(advice_on_stray_word(argument), "unexpected argument '%s'", argument);
 	case ARGP_KEY_END:
 		check_whole(options);
 		return 0;

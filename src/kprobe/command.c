@@ -58,7 +58,10 @@ static struct pg_error *parse_head(struct pg_arena *arena, const struct pg_diale
 				   const char *word, struct pg_definition *definition)
 {
 	if (*word != 'p' && *word != 'r')
-		return pg_fail(arena, PG_WHY_SYNTAX, "a line begins with 'p', 'r' or '-'");
+		return pg_error_note(
+			pg_fail(arena, PG_WHY_SYNTAX, "a line begins with 'p', 'r' or '-'"),
+			"give the very text for kprobe_events, such as 'p:name vfs_read'; specs go "
+			"to --from-file");
 	definition->is_return = *word == 'r';
 	size_t length = strcspn(word, ":");
 	if (pg_is_digit(word[1])) {

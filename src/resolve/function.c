@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "base/suggest.h"
+#include "resolve/syscall.h"
 #include "target/flow.h"
 
 static bool is_better_known(const struct pg_symbol *a, const struct pg_symbol *b)
@@ -189,6 +190,12 @@ struct pg_error *pg_function_not_found(struct pg_job *job, const struct pg_point
 	if (pg_symbol_named(job->image, name))
 		return pg_error_note(error, "'%s' is data; name it as an argument of some function",
 				     name);
+
+	const char *call = pg_format(job->arena, "sys_%s", name);
+	if (pg_symbol_named(job->image, call) || !pg_equal(pg_syscall_source_name(job, call), call))
+		return pg_error_note(error, "the system call is '%s'", call);
+	if (strlen(name) == job->arch->word_size * 2 && !name[strspn(name, "0123456789abcdef")])
+		return pg_error_note(error, "an address begins with 0x");
 
 	struct pg_suggestion suggestion = suggest_function(job, name);
 	if (suggestion.best)

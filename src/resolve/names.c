@@ -233,6 +233,12 @@ void pg_suggest_variable(struct pg_view *view, const char *name, struct pg_error
 		pg_suggestion_offer(&suggestion, variable->name, strlen(variable->name));
 	pg_for_each (variable, &view->declared)
 		pg_suggestion_offer(&suggestion, variable->name, strlen(variable->name));
+	// As bpftrace names them.
+	if (pg_equal(name, "retval") || (pg_starts_with(name, "arg") && pg_is_digit(name[3]))) {
+		pg_error_note(error, "name a parameter as the source does, or write $params, or "
+				     "$retval in a return probe");
+		return;
+	}
 	if (!suggestion.best)
 		pg_symbols_offer(view->job->image, false, &suggestion);
 	if (suggestion.best)

@@ -14,6 +14,19 @@ static bool is_ascii(char c)
 	return (unsigned char)c <= DELETE;
 }
 
+bool pg_has_foreign_character(const char *text)
+{
+	while (*text && is_ascii(*text))
+		text++;
+	return *text;
+}
+
+struct pg_error *pg_note_pasting(struct pg_error *error)
+{
+	return pg_error_note(
+		error, "text pasted from a document may hold typographic quotes, dashes or blanks");
+}
+
 static struct pg_error *check_characters(const struct pg_cursor *cursor, const char *what)
 {
 	for (size_t i = cursor->position; cursor->text[i]; i++) {
@@ -158,11 +171,8 @@ struct pg_error *pg_expected(const struct pg_cursor *cursor, const char *what)
 	if (!is_ascii(found)) {
 		while (!is_ascii(cursor->text[span.start + span.length]))
 			span.length++;
-		return pg_error_note(pg_syntax_error(cursor, span,
-						     "expected %s, not a character outside ASCII",
-						     what),
-				     "text pasted from a document may hold typographic quotes, "
-				     "dashes or blanks");
+		return pg_note_pasting(pg_syntax_error(
+			cursor, span, "expected %s, not a character outside ASCII", what));
 	}
 	if (pg_continues_name(found))
 		span = take_name_characters(&ahead);

@@ -54,6 +54,10 @@ pg_syntax_error(const struct pg_cursor *cursor, struct pg_span span, const char 
 // "expected WHAT", with what stands at the cursor instead.
 __attribute__((returns_nonnull)) struct pg_error *pg_expected(const struct pg_cursor *cursor,
 							      const char *what);
+// For text with a character outside ASCII: whether it has one, and the likely cause.
+bool pg_has_foreign_character(const char *text);
+struct pg_error *pg_note_pasting(struct pg_error *error);
+
 // Counts one more level, up to PG_MAX_NESTING.
 struct pg_error *pg_cursor_nest(const struct pg_cursor *cursor, unsigned *depth);
 // The text of `span`, if that is a C identifier. `what` is such as "an event".

@@ -55,6 +55,10 @@ static struct pg_error *bad_function(const struct pg_cursor *cursor, const struc
 	struct pg_error *error = pg_syntax_error(cursor, point->function_span,
 						 "'%s' is not a function name", point->function);
 
+	if (pg_has_foreign_character(point->function))
+		return pg_note_pasting(error);
+	if (strpbrk(point->function, "'\""))
+		return pg_error_note(error, "quotes are for the shell, and no part of a spec");
 	if (pg_is_digit(point->function[0]))
 		return pg_error_note(error, "an address begins with 0x");
 	if (strchr(point->function, '('))
@@ -114,6 +118,23 @@ static struct pg_error *parse_pattern(struct pg_cursor *cursor, struct pg_point 
 	return NULL;
 }
 
+// What NAME:NAME means in the languages that people come from.
+static const char *advice_on_colon(const char *before)
+{
+	static const char *const bpftrace_kinds[] = {"kprobe", "kretprobe", "k",
+						     "kr",     "fentry",    "fexit"};
+
+	if (strchr("pr", before[0]) && before[1 + strspn(before + 1, "0123456789")] == '\0')
+		return "this is a kprobe_events line, which --check takes; a spec is "
+		       "[[GROUP:]EVENT=]FUNCTION[%return] [VALUE]...";
+	for (size_t i = 0; i < ARRAY_SIZE(bpftrace_kinds); i++) {
+		if (pg_equal(before, bpftrace_kinds[i]))
+			return "write the bare FUNCTION, or FUNCTION%return";
+	}
+	return "for a function of a module, give the .ko file with -m and the function by its "
+	       "bare name; a tracepoint needs no probe";
+}
+
 static struct pg_error *parse_line(struct pg_cursor *cursor, const struct pg_point *point,
 				   uint64_t *ret)
 {
@@ -121,9 +142,7 @@ static struct pg_error *parse_line(struct pg_cursor *cursor, const struct pg_poi
 	struct pg_error *error = pg_cursor_take_number(cursor, "a line number", LARGEST_LINE, ret);
 
 	if (is_name && point->function)
-		pg_error_note(error,
-			      "for a function of a module, give the .ko file with -m and the "
-			      "function by its bare name");
+		pg_error_note(error, "%s", advice_on_colon(point->function));
 	return error;
 }
 

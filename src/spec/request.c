@@ -75,6 +75,9 @@ static struct pg_error *parse_value(struct pg_cursor *cursor, struct pg_request 
 	if (pg_cursor_take(&ahead, "->"))
 		return pg_error_note(pg_expected(cursor, "a variable"),
 				     "outside brackets, a blank begins the next argument");
+	if (pg_cursor_take_keyword(&ahead, "%return"))
+		return pg_syntax_error(cursor, pg_span_since(&ahead, cursor->position),
+				       "%%return follows the function with no blank before it");
 	if (first && strchr("%@+-\\$", first) && !pg_cursor_take_keyword(&ahead, "$retval"))
 		return parse_raw(cursor, request);
 
@@ -106,7 +109,11 @@ static struct pg_error *check_end(const struct pg_cursor *cursor)
 	struct pg_error *error = pg_expected(cursor, "the end of the argument");
 	if (next == ',')
 		return pg_error_note(error, "arguments are separated by blanks");
-	if (strchr("+-*/&|<>", next))
+	if (strchr("<>!=", next))
+		return pg_error_note(
+			error, "a probe cannot do arithmetic or compare; record the value, and put "
+			       "the condition in the event's 'filter' file on the target");
+	if (strchr("+-*/&|", next))
 		return pg_error_note(error, "a probe cannot do arithmetic");
 	return error;
 }

@@ -29,6 +29,32 @@ marked_text() {
 	END
 }
 
+@test "the habits of other tools are answered with the way to write it" {
+	local advice spec
+	while IFS='|' read -r advice spec; do
+		on arm -D "$spec"
+		assert_fails 1 "$advice"
+	done <<-END
+		which --check takes|p:mine vfs_read %r0
+		which --check takes|r16:mine vfs_read
+		FUNCTION%return|kretprobe:vfs_read
+		.ko file|fat:fat_fill_super
+		no blank before it|vfs_read %return
+		\$params|vfs_read arg0
+		'filter' file|vfs_read count>5
+		'sys_openat'|openat
+		begins with 0x|c0008010
+		quotes are for the shell|'vfs_read count'
+		pasted|vfs_read$(printf '\xc2\xa0')count
+	END
+	on arm --check - <<<'vfs_read count'
+	assert_fails 1 --from-file
+	probegen "$SAMPLES/vmlinux-arm" -D vfs_read
+	assert_fails 2 'follows its option'
+	on arm -D vfs_read --call-graph 512
+	assert_fails 2 --call-graph=512
+}
+
 @test "a tab does not move the caret" {
 	on arm -D $'vfs_read\tcount\t\tfile->f_mod'
 	[[ $stderr != *$'\t'* && $(marked_text) == f_mod ]]
