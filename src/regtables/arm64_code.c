@@ -60,6 +60,12 @@ static const struct pg_encoding rows[] = {
 	{0xff000000, 0xd8000000, .refused_as = "a prefetch of a literal"},
 	{0x3f000000, 0x18000000, .writes = RD}, // a literal
 
+	// Comparisons, whose destination 31 is the zero register and not the stack pointer.
+	{0x3f80001f, 0x3100001f, .reads = RN}, // cmp, cmn
+	{0x7f80001f, 0x7200001f, .reads = RN}, // tst
+	{0x3f00001f, 0x2b00001f, .reads = RN | RM},
+	{0x7f00001f, 0x6a00001f, .reads = RN | RM},
+
 	// Arithmetic.
 	{0x1f000000, 0x10000000, .writes = RD}, // adr, adrp
 	{0x1f800000, 0x12800000, .writes = RD}, // movz, movn, movk
