@@ -33,6 +33,15 @@ const char *pg_path_join(struct pg_arena *arena, const char *folder, const char 
 	return joined;
 }
 
+const char *pg_path_within(struct pg_arena *arena, const char *folder, const char *path)
+{
+	const char *plain = pg_path_join(arena, "", folder);
+	size_t length = strlen(plain);
+
+	return length && pg_starts_with(path, plain) && path[length] == '/' ? path + length + 1
+									    : path;
+}
+
 bool pg_path_ends_with(const char *path, const char *suffix)
 {
 	size_t before = strlen(path) - strlen(suffix);

@@ -214,15 +214,34 @@ unsigned pg_last_line_in(const struct pg_copy *copy, pg_ranges ranges)
 	return last;
 }
 
-struct pg_source_line pg_line_at(const struct pg_copy *copy, uint64_t address)
+static struct pg_source_line line_in(struct pg_unit *unit, uint64_t address)
 {
-	const pg_rows *rows = pg_unit_rows(copy->unit);
+	const pg_rows *rows = pg_unit_rows(unit);
 	size_t count = pg_lower_bound(rows, address + 1);
 
 	if (count == 0 || rows->items[count - 1].ends_sequence)
 		return (struct pg_source_line){0};
 	const struct pg_row *row = &rows->items[count - 1];
-	return (struct pg_source_line){pg_unit_file(copy->unit, row->file), row->line};
+	return (struct pg_source_line){pg_unit_file(unit, row->file), row->line};
+}
+
+struct pg_source_line pg_line_at(const struct pg_copy *copy, uint64_t address)
+{
+	return line_in(copy->unit, address);
+}
+
+struct pg_source_line pg_line_of_code(struct pg_debug *debug, uint64_t address)
+{
+	struct pg_unit *unit = pg_unit_at(debug, address);
+
+	return unit ? line_in(unit, address) : (struct pg_source_line){0};
+}
+
+const char *pg_build_folder_of_code(struct pg_debug *debug, uint64_t address)
+{
+	struct pg_unit *unit = pg_unit_at(debug, address);
+
+	return unit ? pg_unit_build_folder(unit) : "";
 }
 
 uint64_t pg_prologue_end(const struct pg_copy *host)

@@ -46,4 +46,8 @@ uint64_t pg_prologue_end(const struct pg_copy *host);
 // The folder that the compiler ran in, or "".
 const char *pg_copy_build_folder(const struct pg_copy *copy);
 
+// These also serve for code in no function, such as the kernel's entry code.
+struct pg_source_line pg_line_of_code(struct pg_debug *debug, uint64_t address);
+const char *pg_build_folder_of_code(struct pg_debug *debug, uint64_t address);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/path.h"
 #include "dwarf/lines.h"
 #include "target/code.h"
 #include "target/flow.h"
@@ -13,10 +14,10 @@ enum {
 	MAX_SWITCH_DISTANCE = 8,
 };
 
-// `symbol` names code without debug info.
+// `symbol` names code without debug info. Files are named from `build_folder`.
 static pg_chain_frames frames_from(struct pg_arena *arena, struct pg_code_address code,
 				   const char *symbol, const struct pg_copy *copy,
-				   struct pg_source_line where)
+				   struct pg_source_line where, const char *build_folder)
 {
 	struct pg_chain_frame frame = {.module = code.binary->target->image->module_name,
 				       .address = pg_format(arena, "0x%" PRIx64, code.address)};
@@ -24,7 +25,9 @@ static pg_chain_frames frames_from(struct pg_arena *arena, struct pg_code_addres
 
 	do {
 		frame.function = copy && copy->name ? copy->name : symbol;
-		frame.file = where.line ? where.file : NULL;
+		frame.file = where.line && where.file
+				     ? pg_path_within(arena, build_folder, where.file)
+				     : NULL;
 		frame.line = where.file ? where.line : 0;
 		frame.is_inlined = copy && copy->parent;
 		pg_push(arena, &frames, frame);
@@ -43,9 +46,11 @@ const pg_chain_frames *pg_frames_of_probe(struct pg_callers *callers, struct pg_
 	void **slot = pg_map_slot_number(arena, &callers->by_probe, (uintptr_t)probe);
 
 	if (!*slot) {
+		const struct pg_copy *copy = probe->chain->copy;
 		pg_chain_frames frames = frames_from(
 			arena, (struct pg_code_address){binary, probe->position.address},
-			probe->position.function, probe->chain->copy, probe->chain->line);
+			probe->position.function, copy, probe->chain->line,
+			copy ? pg_copy_build_folder(copy) : "");
 		*slot = pg_memdup(arena, &frames, sizeof(frames));
 	}
 	return *slot;
@@ -149,7 +154,8 @@ static struct pg_caller describe(struct pg_job *job, uint64_t address)
 	caller.name = symbol->name;
 	caller.frames = frames_from(
 		job->resolver->arena, (struct pg_code_address){job->binary, address}, symbol->name,
-		copy, copy ? pg_line_at(copy, call) : (struct pg_source_line){0});
+		copy, job->debug ? pg_line_of_code(job->debug, call) : (struct pg_source_line){0},
+		job->debug ? pg_build_folder_of_code(job->debug, call) : "");
 	if (caller.kind != PG_CALLER_ASSEMBLY) {
 		caller.kind = PG_CALLER_COMPILED;
 		find_rule(job, copy, address, &caller);

@@ -9,6 +9,18 @@ struct reader {
 	bool is_open;
 };
 
+// A kernel with BTF gives a bare $retval the function's own type, and so may print it in decimal.
+struct pg_fetch_type pg_printed_type(const struct pg_dialect *dialect, const struct pg_fetch *fetch,
+				     const char *text)
+{
+	struct pg_fetch_type type = pg_fetch_field_type(dialect, fetch);
+
+	if (fetch->source == PG_FETCH_RETVAL && fetch->type.format == PG_FORMAT_DEFAULT &&
+	    type.format == PG_FORMAT_HEX && !pg_starts_with(text, "0x"))
+		type.format = PG_FORMAT_SIGNED;
+	return type;
+}
+
 static struct pg_fetch_type type_at(const struct reader *reader, size_t index)
 {
 	return pg_fetch_field_type(reader->dialect,
@@ -80,7 +92,9 @@ static bool take_item(struct reader *reader, const struct pg_fetch_type *type)
 
 static bool take_value(struct reader *reader, size_t index)
 {
-	const struct pg_fetch_type type = type_at(reader, index);
+	const struct pg_fetch_type type = pg_printed_type(
+		reader->dialect, &reader->probe->definition.arguments.items[index].fetch,
+		reader->at);
 
 	if (pg_format_is_string(type.format)) {
 		if (type.array_length)

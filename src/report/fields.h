@@ -23,6 +23,10 @@ struct pg_printed_fields {
 	} stack;
 };
 
+// The type by which the kernel has printed `fetch` as `text`.
+struct pg_fetch_type pg_printed_type(const struct pg_dialect *dialect, const struct pg_fetch *fetch,
+				     const char *text);
+
 enum pg_fields_status {
 	PG_FIELDS_READ,
 	// The text ends within a string, which may go on in the next line.

@@ -94,7 +94,7 @@ static struct pg_value whole(const struct speller *speller, const struct pg_prob
 {
 	const struct pg_meaning *meaning = &probe->meanings.items[index];
 	const struct pg_fetch *fetch = &probe->definition.arguments.items[index].fetch;
-	const struct pg_fetch_type type = pg_fetch_field_type(speller->dialect, fetch);
+	const struct pg_fetch_type type = pg_printed_type(speller->dialect, fetch, text);
 	struct pg_value value = {
 		.name = pg_argument_field_name(speller->arena, &probe->definition, index),
 		.text = text};
