@@ -14,7 +14,7 @@ RUN_TESTS = $(TEST_ENV) tests/run $(if $(TEST),--only '$(TEST)') $(if $(JOBS),--
 	$(if $(V),--verbose)
 DRAW = $(if $(COUNT),--count $(COUNT)) $(if $(SEED),--seed $(SEED))
 
-.PHONY: check check-structure kernels check-kernels check-gdb check-perf
+.PHONY: check check-structure kernels check-kernels check-gdb check-gdb-chains check-perf
 .SECONDARY: $(BUILD)/tests/cmocka_filter.o
 
 $(BUILD)/tests/%_test: tests/%_test.c $(BUILD)/tests/cmocka_filter.o $(BUILD)/libprobegen.a
@@ -37,6 +37,10 @@ check-kernels: all kernels $(BUILD)/tests/unit/search_test
 check-gdb: KERNELS = arm arm64 x86_64 s390x arm64-clang arm-thumb2
 check-gdb: all kernels
 	@$(TEST_ENV) python3 -m differential.with_gdb $(KERNELS) $(DRAW) $(if $(V),--verbose)
+
+check-gdb-chains: KERNELS = arm arm64 x86_64
+check-gdb-chains: all kernels
+	@$(TEST_ENV) python3 -m differential.with_backtraces $(KERNELS) $(DRAW) $(if $(V),--verbose)
 
 check-perf: KERNELS = arm arm64 x86_64
 check-perf: all kernels

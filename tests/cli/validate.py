@@ -1,5 +1,8 @@
 #!/usr/bin/python3
-"""Validates probegen's JSON on stdin against the schema, which must also name every field in it."""
+"""Validates probegen's JSON on stdin against the schema, which must also name every field in it.
+
+With --report, each line is an object of its own.
+"""
 
 import json
 import sys
@@ -30,9 +33,20 @@ def require_documented(value: Any, schema: dict[str, Any]) -> None:
             require_documented(item, schema["items"])
 
 
+def validate_report(lines: list[bytes]) -> None:
+    schema = {"$defs": SCHEMA["$defs"], "$ref": "#/$defs/report"}
+    for line in lines:
+        entry = json.loads(line.decode("utf-8"))
+        jsonschema.Draft202012Validator(schema).validate(entry)
+        require_documented(entry, schema)
+
+
 def main() -> None:
-    document = json.loads(sys.stdin.buffer.read().decode("utf-8"))
     jsonschema.Draft202012Validator.check_schema(SCHEMA)
+    if sys.argv[1:] == ["--report"]:
+        validate_report(sys.stdin.buffer.readlines())
+        return
+    document = json.loads(sys.stdin.buffer.read().decode("utf-8"))
     jsonschema.Draft202012Validator(SCHEMA).validate(document)
     require_documented(document | {"results": []}, SCHEMA)
     for result in document["results"]:

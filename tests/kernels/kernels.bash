@@ -20,7 +20,7 @@ kernel_folder() {
 	"$KERNEL_TOOLS/get-kernel" "$1"
 }
 
-# in_guest NAME [--append=WORDS] [--initrd-tail=FILE] [--seconds=N] [FILE...] <SCRIPT
+# in_guest NAME [--append=WORDS] [--initrd-tail=FILE] [--cpu=MODEL] [--seconds=N] [FILE...] <SCRIPT
 # Prints what the script prints. It starts in tracefs, with each FILE in /in.
 in_guest() {
 	"$KERNEL_TOOLS/boot" "$1" - "${@:2}"

@@ -1,4 +1,4 @@
-"""What can come of comparing one expression at one place with gdb."""
+"""What can come of comparing an expression or a call chain with gdb."""
 
 from enum import Enum
 from typing import NamedTuple
@@ -22,3 +22,27 @@ class Finding(NamedTuple):
     address: int
     # The evidence or, for a refusal, its reason code.
     detail: str
+
+
+class Frame(NamedTuple):
+    function: str
+    file: str
+    line: int
+    is_inlined: bool
+    address: int
+
+    def __str__(self) -> str:
+        mark = " (inlined)" * self.is_inlined
+        return f"{self.address:#x} {self.function} {self.file}:{self.line}{mark}"
+
+
+class Hit(NamedTuple):
+    """One stop, with both call chains innermost first."""
+    kind_of_place: str
+    spec: str
+    has_moved: bool
+    is_in_leaf: bool
+    theirs: list[Frame]
+    ours: list[Frame]
+    # Why ours ends.
+    end: str

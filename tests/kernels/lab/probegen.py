@@ -23,12 +23,12 @@ def run(kernel: Kernel, *arguments: str, stdin: str = "") -> subprocess.Complete
     return done
 
 
-def define(kernel: Kernel, specs: Iterable[str]) -> dict[str, Record]:
+def define(kernel: Kernel, specs: Iterable[str], *options: str) -> dict[str, Record]:
     """The result of each spec, failed or not, from one run."""
     unique = list(dict.fromkeys(specs))
     if not unique:
         return {}
-    done = run(kernel, "--format=json", "--keep-going", "--quiet", "--from-file=-",
+    done = run(kernel, "--format=json", "--keep-going", "--quiet", "--from-file=-", *options,
                stdin="\n".join(unique))
     return dict(zip(unique, json.loads(done.stdout)["results"], strict=True))
 
