@@ -101,7 +101,7 @@ class Judge:
 
 def side_by_side(hit: Hit) -> str:
     rows = (f"  {str(mine):70} gdb: {other}"
-            for ours, theirs in zip(by_address(hit.ours), [*by_address(hit.theirs), []])
+            for ours, theirs in zip(by_address(hit.ours), by_address(hit.theirs) + [[]])
             if ours != theirs for mine, other in zip_longest(ours, theirs))
     return "\n".join([f"'{hit.spec}', whose chain ends with {hit.end}", *rows])
 
