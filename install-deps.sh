@@ -11,7 +11,7 @@ kernels="$test linux-source-6.1 cpio gdb-multiarch qemu-system-arm qemu-system-m
 hosts="$test qemu-user gcc-i686-linux-gnu locales"
 fuzz="$build clang-14 libclang-rt-14-dev llvm-14"
 ci="$kernels $hosts $fuzz
-	clang-format clang-tidy shellcheck flake8 mypy dpkg-dev musl"
+	clang-format clang-tidy shellcheck flake8 mypy abigail-tools dpkg-dev musl"
 bench="$kernels hyperfine linux-perf time"
 kernel_builds="$kernels bc bison bzip2 dpkg-dev flex perl llvm-16
 	gcc-arm-linux-gnueabihf gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-powerpc64-linux-gnu

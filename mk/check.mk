@@ -1,8 +1,8 @@
 # The test targets; docs/testing.md describes them.
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*_test.c tests/arch/*_test.c))
 UNIT_PROGRAMS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
-BATS_FILES := $(filter-out tests/kernels/% tests/packaging/% tests/structure/% tests/hosts/%,\
-	$(sort $(wildcard tests/*.bats tests/*/*.bats)))
+BATS_FILES := $(filter-out tests/kernels/% tests/packaging/% tests/structure/% tests/hosts/% \
+	tests/compat/abi.bats,$(sort $(wildcard tests/*.bats tests/*/*.bats)))
 KERNEL_TESTS := $(sort $(wildcard tests/kernels/*.bats tests/kernels/each-kernel/*))
 
 # The kernels that Debian ships; the others in the table take minutes each to build.

@@ -336,13 +336,14 @@ static const char *advice_on_stray_word(const char *word)
 }
 
 // What a script passes when its variable is unset.
-static void refuse_empty_path(int key)
+static void refuse_empty_path(int key, const char *argument)
 {
 	for (size_t i = 0; i < COUNT_OF(option_table); i++) {
 		const struct argp_option *option = &option_table[i];
 
 		if (option->key == key && option->arg &&
-		    (strcmp(option->arg, "FILE") == 0 || strcmp(option->arg, "DIR") == 0))
+		    (strcmp(option->arg, "FILE") == 0 || strcmp(option->arg, "DIR") == 0) &&
+		    !*argument)
 			usage_error(NULL, "--%s is given an empty path", option->name);
 	}
 }
@@ -351,8 +352,7 @@ static error_t parse_option(int key, char *argument, struct argp_state *state)
 {
 	struct options *options = state->input;
 
-	if (argument && !*argument)
-		refuse_empty_path(key);
+	refuse_empty_path(key, argument);
 	switch (key) {
 	case 'm':
 		add_module(options, argument);

@@ -1,0 +1,29 @@
+// What a program has compiled in from the header of version 1.0. No symbol leads libabigail to the
+// flags. This file passes by compiling.
+#include <probegen.h>
+
+_Static_assert(PROBEGEN_NO_INLINES == 1 && PROBEGEN_STRICT == 2 && PROBEGEN_FOR_REPORT == 4,
+	       "an option flag changed");
+_Static_assert(PROBEGEN_WITH_RANGES == 1 && PROBEGEN_WITH_EXTERNS == 2, "a variable flag changed");
+_Static_assert(PROBEGEN_WITH_FINDINGS == 1 && PROBEGEN_WITH_REGISTERS == 2 &&
+		       PROBEGEN_WITH_BOOT == 4,
+	       "a describe flag changed");
+
+// Each member takes one word.
+#define MEMBER(word, type, name)                                                                   \
+	_Static_assert(offsetof(struct probegen_options, name) == (word) * sizeof(void *) &&       \
+			       _Generic((struct probegen_options){0}.name, type : 1, default : 0), \
+		       "the option " #name " changed")
+
+MEMBER(0, size_t, size);
+MEMBER(1, const char *, vmlinux);
+MEMBER(2, const char *const *, modules);
+MEMBER(3, size_t, module_count);
+MEMBER(4, const char *, source_dir);
+MEMBER(5, const char *, symfs);
+MEMBER(6, const char *, config);
+MEMBER(7, const char *, kernel_version);
+MEMBER(8, const char *, group);
+MEMBER(9, size_t, max_probes);
+MEMBER(10, size_t, call_graph_bytes);
+MEMBER(11, unsigned long, flags);

@@ -1,0 +1,80 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2016,SC2154  # jq has $variables; bats sets $stderr
+# What version 1.0 read and wrote keeps working. Its kernel is a copy of the ARM sample, so that the
+# samples can be rebuilt.
+
+load ../helpers
+
+setup() {
+	cd "$BATS_TEST_DIRNAME" || return
+	BOARD=$BATS_TEST_TMPDIR/board
+	EVENTS=$BOARD/sys/kernel/tracing/kprobe_events
+}
+
+define() {
+	probegen --vmlinux vmlinux-1.0.xz --from-file specs-1.0.txt --quiet "$@"
+	assert_status 0
+}
+
+# A board of plain files, where kprobe_events keeps every command that it is sent.
+make_board() {
+	mkdir -p "$BOARD"/{sys/kernel/tracing,run,dev,tmp}
+	touch "$EVENTS" "$BOARD/sys/kernel/tracing/trace_pipe"
+	xz -dc vmlinux-1.0.xz >"$BOARD/vmlinux"
+	objcopy -O binary --only-section=.notes "$BOARD/vmlinux" "$BOARD/sys/kernel/notes"
+}
+
+# on_board ARGUMENT... <SCRIPT: runs it with its folders moved into the board, and unable to mount.
+on_board() {
+	{
+		echo 'mount() { return 1; }'
+		sed -E "s#/(sys|run|tmp)\b#\${BOARD}&#g; s# /dev # \${BOARD}/dev #g"
+	} >"$BOARD/script"
+	run --separate-stderr env "BOARD=$BOARD" sh "$BOARD/script" "$@"
+}
+
+@test "the spec file gives the same lines" {
+	define
+	diff lines-1.0.txt - <<<"$output"
+}
+
+@test "the lines pass --check" {
+	probegen --vmlinux vmlinux-1.0.xz --strict --check lines-1.0.txt
+	assert_prints ''
+}
+
+@test "the JSON is valid under today's schema" {
+	"$ROOT/tests/cli/validate.py" <output-1.0.json
+}
+
+@test "today's JSON has each of its fields, with the same value unless that is prose" {
+	define --format=json
+	run jq -c --argjson new "$output" '. as $old | paths(type != "object" and type != "array")
+		| select(any(.[]; IN("message", "notes", "details")) | not)
+		| . as $path | select(($old | getpath($path)) != ($new | getpath($path)))' output-1.0.json
+	assert_prints ''
+}
+
+@test "the installer writes the lines, on the right build alone" {
+	make_board
+	on_board install <installer-1.0
+	assert_status 0
+	diff lines-1.0.txt "$EVENTS"
+	: >"$BOARD/sys/kernel/notes"
+	on_board install <installer-1.0
+	assert_fails 1 'build ID'
+}
+
+@test "today's installer takes the old one's probes for its own" {
+	local script
+	make_board
+	define --format=sh
+	script=$output
+	on_board install <installer-1.0
+	on_board install <<<"$script"
+	assert_status 0
+	diff lines-1.0.txt "$EVENTS"
+	on_board remove <<<"$script"
+	assert_status 0
+	diff <(sed 's/^.//; s/ .*//' lines-1.0.txt | sort -u) <(sed -n 's/^-//p' "$EVENTS" | sort)
+}
