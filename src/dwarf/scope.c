@@ -28,7 +28,7 @@ static const struct surroundings *surroundings_of(const struct pg_environment *e
 }
 
 static struct pg_location *locate(const struct pg_scope *scope, Dwarf_Die *die, unsigned depth,
-				  struct pg_bytes *ret_single);
+				  struct pg_testimony *ret);
 
 static const struct pg_expr *frame_address(const struct pg_environment *environment)
 {
@@ -99,12 +99,12 @@ static const struct pg_location *variable_at(const struct pg_environment *enviro
 					     uint64_t offset)
 {
 	const struct surroundings *surroundings = surroundings_of(environment);
-	struct pg_bytes single;
+	struct pg_testimony testimony;
 	Dwarf_Die die;
 
 	if (surroundings->depth == DEEPEST_POINTER || !entry_at(surroundings->unit, offset, &die))
 		return pg_location_absent(environment->arena, PG_WHY_OPTIMIZED_OUT);
-	return locate(surroundings->scope, &die, surroundings->depth + 1, &single);
+	return locate(surroundings->scope, &die, surroundings->depth + 1, &testimony);
 }
 
 static struct surroundings surround(const struct pg_scope *scope, Dwarf_Die *die, unsigned depth)
@@ -172,7 +172,7 @@ static const struct pg_list_entry *entry_for(const struct pg_scope *scope,
 }
 
 static struct pg_location *locate(const struct pg_scope *scope, Dwarf_Die *die, unsigned depth,
-				  struct pg_bytes *ret_single)
+				  struct pg_testimony *ret)
 {
 	uint64_t bits = pg_type_of(scope->debug, pg_die_keep(die))->size * 8;
 	struct pg_location_list list = list_of(scope, die);
@@ -180,7 +180,7 @@ static struct pg_location *locate(const struct pg_scope *scope, Dwarf_Die *die, 
 		entry_for(scope, &list, dwarf_tag(die) == DW_TAG_formal_parameter);
 	Dwarf_Attribute constant;
 
-	*ret_single = entry && list.is_single ? entry->code : (struct pg_bytes){0};
+	*ret = (struct pg_testimony){list, entry};
 	if (entry) {
 		struct surroundings surroundings = surround(scope, die, depth);
 		// A string literal's entry has no type.
@@ -196,10 +196,10 @@ const struct pg_location *pg_variable_location(const struct pg_scope *scope,
 					       const struct pg_variable *variable)
 {
 	Dwarf_Die die = pg_die_open(variable->die);
-	struct pg_bytes single;
-	struct pg_location *location = locate(scope, &die, 0, &single);
+	struct pg_testimony testimony;
+	struct pg_location *location = locate(scope, &die, 0, &testimony);
 
-	return scope->host ? pg_vet_location(scope, variable, location, single) : location;
+	return scope->host ? pg_vet_location(scope, variable, location, &testimony) : location;
 }
 
 const struct pg_location *pg_parameter_origin(const struct pg_scope *scope,
@@ -212,9 +212,12 @@ const struct pg_location *pg_parameter_origin(const struct pg_scope *scope,
 	pg_for_each (entry, &list.entries) {
 		const uint8_t *code = entry->code.data;
 
-		// The entry value of one register, and nothing done to it.
+		// The entry value of one register, and nothing done to it. clang may name the
+		// register that it moves the parameter to.
 		if (entry->code.size == 4 && code[1] == 1 && code[3] == DW_OP_stack_value &&
-		    (code[0] == DW_OP_entry_value || code[0] == DW_OP_GNU_entry_value))
+		    (code[0] == DW_OP_entry_value || code[0] == DW_OP_GNU_entry_value) &&
+		    pg_registers_hold(pg_argument_registers(scope->debug->arch->convention),
+				      code[2] - DW_OP_reg0))
 			return pg_evaluate_location(&surroundings.environment, entry->code,
 						    parameter->type->size * 8);
 	}

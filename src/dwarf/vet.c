@@ -1,14 +1,20 @@
 #include "dwarf/vet.h"
 
+#include <string.h>
+
 #include "dwarf/lines.h"
 #include "dwarf/scope_frame.h"
 #include "dwarf/unit.h"
+#include "target/code.h"
+#include "target/flow.h"
 
 struct claim {
 	const struct pg_scope *scope;
 	const struct pg_arch *arch;
 	const struct pg_variable *variable;
 	const struct pg_location *location;
+	const struct pg_testimony *testimony;
+	// The expression, if it is given for the whole function; else empty.
 	struct pg_bytes single;
 };
 
@@ -70,7 +76,7 @@ static bool is_passed_by_reference(const struct claim *claim)
 
 	return claim->variable->is_parameter && pg_type_has_members(type) &&
 	       convention->large_structs == PG_LARGE_BY_REFERENCE &&
-	       type->size > convention->largest_struct_argument;
+	       pg_struct_is_large(convention, type->size);
 }
 
 // gcc then names the register that is the variable's home at some time, and reuses it at others.
@@ -104,13 +110,86 @@ static bool has_unsure_order(const struct claim *claim)
 	       pg_type_is_scalar(claim->variable->type);
 }
 
+// Scheduling can put clang's note that a parameter has moved ahead of the move. The register then
+// provably holds what the caller left in it, and the range ends with the move.
+static bool precedes_its_move(const struct claim *claim, const struct pg_piece *piece)
+{
+	const struct pg_scope *scope = claim->scope;
+	const struct pg_convention *convention = claim->arch->convention;
+	const struct pg_expr *root = piece->expr ? pg_expr_root(piece->expr) : NULL;
+	uint64_t spare = convention->preserved & ~pg_argument_registers(convention);
+
+	return root && root->kind == PG_EXPR_REGISTER && !claim->single.size &&
+	       root->number != claim->arch->stack_pointer &&
+	       pg_registers_hold(spare, root->number) &&
+	       pg_flow_keeps_register(scope->debug->target, scope->start, scope->moment.address,
+				      root->number) &&
+	       !pg_flow_keeps_register(scope->debug->target, scope->start,
+				       claim->testimony->entry->end.address, root->number);
+}
+
+// The instruction that ends a range may write the register, as that is why the range ends.
+static bool is_written_within(const struct claim *claim, const struct pg_list_entry *entry,
+			      unsigned number)
+{
+	struct pg_instruction instruction;
+
+	for (uint64_t at = entry->start.address; at < entry->end.address;
+	     at += instruction.length) {
+		if (!pg_code_instruction_at(claim->scope->debug->target, at, &instruction))
+			break;
+		if (at + instruction.length < entry->end.address &&
+		    pg_registers_hold(instruction.may_write, number))
+			return true;
+	}
+	return false;
+}
+
+// gcc follows a struct's register and not its value, so it misses that a member is shifted out of
+// the struct in place.
+static bool is_taken_apart(const struct claim *claim, const struct pg_piece *piece)
+{
+	const struct pg_scope *scope = claim->scope;
+	const struct pg_type *type = claim->variable->type;
+
+	if (piece->kind != PG_PIECE_VALUE || piece->expr->kind != PG_EXPR_REGISTER ||
+	    claim->single.size || type->kind != PG_TYPE_STRUCT)
+		return false;
+	unsigned number = piece->expr->number;
+	pg_members members = pg_type_members(scope->arena, type);
+	if (members.count <= claim->location->pieces.count ||
+	    pg_flow_keeps_register(scope->debug->target, scope->start, scope->moment.address,
+				   number))
+		return false;
+	pg_for_each (entry, &claim->testimony->list.entries) {
+		struct pg_bytes own = claim->testimony->entry->code;
+
+		if (entry->code.size == own.size && !memcmp(entry->code.data, own.data, own.size) &&
+		    is_written_within(claim, entry, number))
+			return true;
+	}
+	return false;
+}
+
+static bool is_misplaced(const struct claim *claim, const struct pg_piece *piece)
+{
+	if (!claim->testimony->entry)
+		return false;
+	if (pg_copy_is_from_clang(claim->scope->host))
+		return claim->variable->is_parameter && precedes_its_move(claim, piece);
+	return is_taken_apart(claim, piece);
+}
+
 const struct pg_location *pg_vet_location(const struct pg_scope *scope,
 					  const struct pg_variable *variable,
-					  struct pg_location *location, struct pg_bytes single)
+					  struct pg_location *location,
+					  const struct pg_testimony *testimony)
 {
-	const struct claim claim = {scope, scope->debug->arch, variable, location, single};
+	struct claim claim = {scope, scope->debug->arch, variable, location, testimony, {0}};
 	unsigned base;
 
+	if (testimony->entry && testimony->list.is_single)
+		claim.single = testimony->entry->code;
 	if (names_register(&claim, &base)) {
 		if (is_frame_slot(&claim, base) && !pg_scope_has_frame_in(scope, base))
 			return pg_location_absent(scope->arena, PG_WHY_NOT_YET_STORED);
@@ -123,6 +202,8 @@ const struct pg_location *pg_vet_location(const struct pg_scope *scope,
 	pg_for_each (piece, &location->pieces) {
 		if (variable->is_parameter && !is_stored(&claim, piece))
 			return pg_location_absent(scope->arena, PG_WHY_NOT_YET_STORED);
+		if (is_misplaced(&claim, piece))
+			return pg_location_absent(scope->arena, PG_WHY_BAD_DEBUG_INFO);
 		if (!variable->is_parameter && piece->kind == PG_PIECE_MEMORY)
 			location->is_unset |= pg_scope_slot_is_unallocated(scope, piece->expr);
 	}

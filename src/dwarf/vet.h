@@ -2,12 +2,19 @@
 #ifndef PG_DWARF_VET_H
 #define PG_DWARF_VET_H
 
+#include "dwarf/location_list.h"
 #include "dwarf/scope.h"
 
-// `location` if it can be believed in the scope, else an absent one. `single` is the expression
-// that it came from if that is given for the whole function, and otherwise empty.
+// All that the debug info says of a variable, and the part that is for the scope, or NULL.
+struct pg_testimony {
+	struct pg_location_list list;
+	const struct pg_list_entry *entry;
+};
+
+// `location` if it can be believed in the scope, else an absent one.
 const struct pg_location *pg_vet_location(const struct pg_scope *scope,
 					  const struct pg_variable *variable,
-					  struct pg_location *location, struct pg_bytes single);
+					  struct pg_location *location,
+					  const struct pg_testimony *testimony);
 
 #endif

@@ -41,10 +41,14 @@ struct pg_convention {
 	bool has_stack_arguments;
 	// A variadic function takes even its named arguments on the stack.
 	bool variadics_use_stack;
+	// Where clang sees every call of a function, it passes the arguments in other registers.
+	bool local_calls_differ;
 	enum pg_pair_rule pairs;
 	// A struct up to this size is passed like an integer of one or two words.
 	uint8_t largest_struct_argument;
 	enum pg_large_struct_rule large_structs;
+	// A struct whose size is no power of two counts as large, however small it is.
+	bool odd_structs_are_large;
 	// On a big-endian kernel, a struct smaller than a word is at its most significant end.
 	bool structs_are_left_justified;
 
@@ -113,5 +117,11 @@ struct pg_current_task {
 	uint16_t base_register;
 	const char *holder, *member;
 };
+
+static inline bool pg_struct_is_large(const struct pg_convention *convention, uint64_t size)
+{
+	return size > convention->largest_struct_argument ||
+	       (convention->odd_structs_are_large && (size & (size - 1)));
+}
 
 #endif

@@ -11,6 +11,7 @@ static const struct pg_convention convention = {
 	.has_stack_arguments = true,
 	.largest_struct_argument = 8,
 	.large_structs = PG_LARGE_BY_REFERENCE,
+	.odd_structs_are_large = true,
 	.results = {2, 3},
 	.preserved = PG_REGISTERS(6, 13) | PG_REGISTER(15),
 	.entry_frame_offset = 160,

@@ -86,7 +86,8 @@ struct pg_error *pg_explain_failure(struct pg_view *view, const struct pg_spec *
 
 	switch (error->reason) {
 	case PG_WHY_NO_VARIABLE:
-		pg_suggest_variable(view, root->name, error);
+		if (names_variable)
+			pg_suggest_variable(view, root->name, error);
 		return error;
 	case PG_WHY_NO_MEMBER:
 	case PG_WHY_NO_TYPE:

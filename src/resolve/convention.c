@@ -89,7 +89,7 @@ static bool skip_registers(struct allocator *allocator, const struct pg_type *ty
 	const struct pg_convention *convention = allocator->convention;
 	uint64_t word = allocator->job->arch->word_size;
 	bool is_struct = pg_type_has_members(type);
-	bool is_large = is_struct && type->size > convention->largest_struct_argument;
+	bool is_large = is_struct && pg_struct_is_large(convention, type->size);
 	bool can_split = convention->pairs == PG_PAIR_STRADDLES ||
 			 (is_struct && convention->large_structs == PG_LARGE_SPLIT);
 
@@ -138,14 +138,13 @@ static const struct pg_location *place(struct allocator *allocator, const struct
 	const struct pg_job *job = allocator->job;
 	const struct pg_convention *convention = allocator->convention;
 	uint64_t word = job->arch->word_size;
-	bool is_large =
-		pg_type_has_members(type) && type->size > convention->largest_struct_argument;
+	bool is_large = pg_type_has_members(type) && pg_struct_is_large(convention, type->size);
 	unsigned budget = PG_MAX_ANONYMOUS_MEMBERS;
 	uint64_t alignment = alignment_of(job->arena, type, &budget);
 
 	// Conventions disagree on the odd cases, which kernels hardly have.
 	if (alignment == 0 || alignment > 2 * word ||
-	    (type->size < word && !is_power_of_two(type->size)) ||
+	    (!is_large && type->size < word && !is_power_of_two(type->size)) ||
 	    (is_large && convention->large_structs == PG_LARGE_UNKNOWN))
 		return NULL;
 	if (!is_large || convention->large_structs != PG_LARGE_BY_REFERENCE)

@@ -85,6 +85,21 @@ static bool agrees(const struct pg_job *job, const struct pg_location *described
 	       (own->expr->offset ^ expected->expr->offset) < job->arch->word_size;
 }
 
+// clang has a faster convention for a function whose calls it all sees. On most targets that
+// differs only once the usual registers are used up.
+static bool may_be_passed_faster(const struct pg_view *view, const struct pg_location *conventional)
+{
+	if (!pg_copy_is_from_clang(view->spot->copy) || view->spot->symbol->is_global)
+		return false;
+	if (view->job->arch->convention->local_calls_differ)
+		return true;
+	pg_for_each (piece, &conventional->pieces) {
+		if (pg_expr_root(piece->expr)->number == view->job->arch->stack_pointer)
+			return true;
+	}
+	return false;
+}
+
 // NULL for each parameter that the function may not take by the convention.
 static const struct pg_location **trusted_convention(struct pg_view *view,
 						     const struct pg_signature *signature)
@@ -101,6 +116,8 @@ static const struct pg_location **trusted_convention(struct pg_view *view,
 		if (locations[i] &&
 		    !agrees(job, pg_variable_location(&view->scope, parameter), locations[i]))
 			trusted = 0;
+		if (locations[i] && may_be_passed_faster(view, locations[i]))
+			trusted = PG_MIN(trusted, i);
 		// Without renaming the function, clang lets the callers that it sees pass junk for
 		// an unused parameter, and removes it if it sees them all.
 		if (pg_copy_is_from_clang(copy) && pg_copy_may_be_called_by_name(copy) &&

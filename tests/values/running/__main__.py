@@ -227,6 +227,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", help=f"of {', '.join(TARGETS)}; all by default")
     parser.add_argument("--compiler", action="append", help="gcc and clang-16 by default")
+    parser.add_argument("--gcc-for", nargs="+", default=list(TARGETS), metavar="TARGET",
+                        help="the targets whose gcc is used; all by default")
     parser.add_argument("--options", action="append", help="-O0 and -O2 by default")
     parser.add_argument("--count", type=int, default=30, help="functions in each program")
     parser.add_argument("--seed", type=int, default=1)
@@ -238,7 +240,7 @@ def main() -> int:
               for target, compiler, options in product(args.targets or TARGETS,
                                                        args.compiler or ["gcc", "clang-16"],
                                                        args.options or ["-O0", "-O2"])
-              if compiler == "gcc" or TARGETS[target].clang]
+              if (target in args.gcc_for if compiler == "gcc" else TARGETS[target].clang)]
     with ProcessPoolExecutor() as pool:
         outcomes = [pool.submit(outcome, build, args.keep, args.every_instruction)
                     for build in builds]
