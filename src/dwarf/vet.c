@@ -110,74 +110,124 @@ static bool has_unsure_order(const struct claim *claim)
 	       pg_type_is_scalar(claim->variable->type);
 }
 
-// Scheduling can put clang's note that a parameter has moved ahead of the move. The register then
-// provably holds what the caller left in it, and the range ends with the move.
-static bool precedes_its_move(const struct claim *claim, const struct pg_piece *piece)
+// Scheduling can put the note that a value has moved ahead of the move. The register then provably
+// holds what the caller left in it, and the range ends with the move.
+static bool precedes_its_move(const struct claim *claim, unsigned number)
 {
 	const struct pg_scope *scope = claim->scope;
 	const struct pg_convention *convention = claim->arch->convention;
-	const struct pg_expr *root = piece->expr ? pg_expr_root(piece->expr) : NULL;
-	uint64_t spare = convention->preserved & ~pg_argument_registers(convention);
+	struct pg_target *target = scope->debug->target;
 
-	return root && root->kind == PG_EXPR_REGISTER && !claim->single.size &&
-	       root->number != claim->arch->stack_pointer &&
-	       pg_registers_hold(spare, root->number) &&
-	       pg_flow_keeps_register(scope->debug->target, scope->start, scope->moment.address,
-				      root->number) &&
-	       !pg_flow_keeps_register(scope->debug->target, scope->start,
-				       claim->testimony->entry->end.address, root->number);
+	return pg_registers_hold(convention->preserved & ~pg_argument_registers(convention),
+				 number) &&
+	       pg_flow_keeps_register(target, scope->start, scope->moment.address, number) &&
+	       !pg_flow_keeps_register(target, scope->start, claim->testimony->entry->end.address,
+				       number);
 }
 
-// The instruction that ends a range may write the register, as that is why the range ends.
-static bool is_written_within(const struct claim *claim, const struct pg_list_entry *entry,
-			      unsigned number)
+// The same can happen to a stack slot, and then the store is all of the range.
+static bool precedes_its_store(const struct claim *claim)
 {
+	const struct pg_list_entry *entry = claim->testimony->entry;
+	struct pg_instruction only;
+
+	return pg_code_instruction_at(claim->scope->debug->target, entry->start.address, &only) &&
+	       only.address + only.length == entry->end.address && only.flow == PG_FLOW_NEXT &&
+	       !only.may_write;
+}
+
+// The write that ends a range spoils the value. Any other does if it takes a struct apart.
+static bool is_spoiled_by(const struct claim *claim, const struct pg_list_entry *entry,
+			  unsigned number, bool is_packed)
+{
+	struct pg_target *target = claim->scope->debug->target;
 	struct pg_instruction instruction;
 
-	for (uint64_t at = entry->start.address; at < entry->end.address;
+	for (uint64_t at = entry->start.address;
+	     at < entry->end.address && pg_code_instruction_at(target, at, &instruction);
 	     at += instruction.length) {
-		if (!pg_code_instruction_at(claim->scope->debug->target, at, &instruction))
-			break;
-		if (at + instruction.length < entry->end.address &&
-		    pg_registers_hold(instruction.may_write, number))
+		if ((is_packed || at + instruction.length >= entry->end.address) &&
+		    pg_flow_write_reaches(target, at, claim->scope->moment.address, number))
 			return true;
 	}
 	return false;
 }
 
-// gcc follows a struct's register and not its value, so it misses that a member is shifted out of
-// the struct in place.
-static bool is_taken_apart(const struct claim *claim, const struct pg_piece *piece)
+// gcc follows a struct's register and not its value. It misses that a member is shifted out in
+// place, and where paths meet it keeps a register that only one of them has kept.
+static bool is_spoiled(const struct claim *claim, unsigned number)
+{
+	const struct pg_type *type = claim->variable->type;
+	struct pg_bytes own = claim->testimony->entry->code;
+
+	if (!pg_type_has_members(type) || pg_copy_is_from_clang(claim->scope->host))
+		return false;
+	bool is_packed =
+		type->kind == PG_TYPE_STRUCT &&
+		pg_type_members(claim->scope->arena, type).count > claim->location->pieces.count;
+	pg_for_each (entry, &claim->testimony->list.entries) {
+		if (entry->code.size == own.size && !memcmp(entry->code.data, own.data, own.size) &&
+		    is_spoiled_by(claim, entry, number, is_packed))
+			return true;
+	}
+	return false;
+}
+
+// Compilers describe a jump and its delay slot as one instruction, and partly as it leaves things.
+static bool awaits_delay_slot(const struct claim *claim, const struct pg_piece *piece,
+			      unsigned number)
 {
 	const struct pg_scope *scope = claim->scope;
-	const struct pg_type *type = claim->variable->type;
+	struct pg_instruction jump, slot;
 
-	if (piece->kind != PG_PIECE_VALUE || piece->expr->kind != PG_EXPR_REGISTER ||
-	    claim->single.size || type->kind != PG_TYPE_STRUCT)
+	if (!pg_code_instruction_at(scope->debug->target, scope->moment.address, &jump) ||
+	    !jump.has_delay_slot ||
+	    !pg_code_instruction_at(scope->debug->target, jump.address + jump.length, &slot))
 		return false;
-	unsigned number = piece->expr->number;
-	pg_members members = pg_type_members(scope->arena, type);
-	if (members.count <= claim->location->pieces.count ||
-	    pg_flow_keeps_register(scope->debug->target, scope->start, scope->moment.address,
-				   number))
-		return false;
-	pg_for_each (entry, &claim->testimony->list.entries) {
-		struct pg_bytes own = claim->testimony->entry->code;
-
-		if (entry->code.size == own.size && !memcmp(entry->code.data, own.data, own.size) &&
-		    is_written_within(claim, entry, number))
-			return true;
-	}
-	return false;
+	return (number != claim->arch->stack_pointer &&
+		pg_registers_hold(slot.may_write, number)) ||
+	       (piece->kind == PG_PIECE_MEMORY &&
+		claim->testimony->entry->start.address == jump.address);
 }
 
-static bool is_misplaced(const struct claim *claim, const struct pg_piece *piece)
+// gcc names the slot that it set aside for a struct argument, even if it then leaves out the
+// stores.
+static bool may_be_unwritten(const struct claim *claim, const struct pg_piece *piece)
 {
-	if (!claim->testimony->entry)
+	const struct pg_copy *host = claim->scope->host;
+
+	return claim->variable->is_parameter && pg_type_has_members(claim->variable->type) &&
+	       piece->kind == PG_PIECE_MEMORY && !pg_copy_is_from_clang(host) &&
+	       pg_copy_tracks_registers(host) && !is_incoming(claim, piece);
+}
+
+// clang takes the saving of registers for va_arg() to be a spill, and can give it the wrong slot.
+static bool is_in_save_area(const struct claim *claim)
+{
+	const struct pg_scope *scope = claim->scope;
+
+	return claim->variable->is_parameter && pg_copy_is_from_clang(scope->host) &&
+	       pg_copy_signature(scope->arena, scope->host).is_variadic;
+}
+
+static bool is_misstated(const struct claim *claim, const struct pg_piece *piece)
+{
+	const struct pg_scope *scope = claim->scope;
+	const struct pg_expr *root = piece->expr ? pg_expr_root(piece->expr) : NULL;
+
+	if (!root || root->kind != PG_EXPR_REGISTER || !claim->testimony->entry ||
+	    (scope->is_at_entry && !scope->is_loop_head && claim->variable->is_parameter))
 		return false;
-	if (pg_copy_is_from_clang(claim->scope->host))
-		return claim->variable->is_parameter && precedes_its_move(claim, piece);
-	return is_taken_apart(claim, piece);
+	if (claim->single.size)
+		return may_be_unwritten(claim, piece);
+	if (awaits_delay_slot(claim, piece, root->number))
+		return true;
+	if (piece->kind == PG_PIECE_MEMORY && !is_incoming(claim, piece) &&
+	    (precedes_its_store(claim) || is_in_save_area(claim)))
+		return true;
+	return root->number != claim->arch->stack_pointer &&
+	       (precedes_its_move(claim, root->number) ||
+		(piece->kind == PG_PIECE_VALUE && is_spoiled(claim, root->number)));
 }
 
 const struct pg_location *pg_vet_location(const struct pg_scope *scope,
@@ -202,7 +252,7 @@ const struct pg_location *pg_vet_location(const struct pg_scope *scope,
 	pg_for_each (piece, &location->pieces) {
 		if (variable->is_parameter && !is_stored(&claim, piece))
 			return pg_location_absent(scope->arena, PG_WHY_NOT_YET_STORED);
-		if (is_misplaced(&claim, piece))
+		if (is_misstated(&claim, piece))
 			return pg_location_absent(scope->arena, PG_WHY_BAD_DEBUG_INFO);
 		if (!variable->is_parameter && piece->kind == PG_PIECE_MEMORY)
 			location->is_unset |= pg_scope_slot_is_unallocated(scope, piece->expr);

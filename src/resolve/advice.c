@@ -94,6 +94,7 @@ struct pg_error *pg_explain_failure(struct pg_view *view, const struct pg_spec *
 		return error;
 	case PG_WHY_OPTIMIZED_OUT:
 	case PG_WHY_UNTRACKED:
+	case PG_WHY_BAD_DEBUG_INFO:
 	case PG_WHY_NOT_YET_STORED:
 	case PG_WHY_ENTRY_VALUE:
 	case PG_WHY_NEEDS_ARITHMETIC:

@@ -25,8 +25,7 @@ static bool find_test(struct pg_job *job, uint64_t address, struct pg_instructio
 		    (steps > 0 && pg_flow_is_jumped_to(job->target, address)))
 			return false;
 		if (ret->flow != PG_FLOW_NEXT)
-			return ret->flow == PG_FLOW_JUMP && ret->is_conditional &&
-			       ret->has_target && !ret->has_delay_slot;
+			return ret->flow == PG_FLOW_JUMP && ret->is_conditional && ret->has_target;
 	}
 	return false;
 }
@@ -85,7 +84,8 @@ void pg_undo_hoisting(struct pg_job *job, const struct pg_stretch *stretch,
 	    !find_test(job, statement->moment.address, &test) || !guards(stretch, statement, &test))
 		return;
 
-	uint64_t next = test.address + test.length;
+	// A delay slot runs either way.
+	uint64_t next = test.address + test.length * (test.has_delay_slot ? 2U : 1U);
 	uint64_t passed = find_line(job, stretch, statement->line, next);
 	uint64_t taken = find_line(job, stretch, statement->line, test.target);
 	uint64_t only = passed && taken ? 0 : passed | taken;

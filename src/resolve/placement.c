@@ -51,7 +51,7 @@ static struct pg_error *name_neighbours(struct pg_job *job, const struct pg_spot
 
 static bool move(struct pg_job *job, const struct pg_spot *spot, struct pg_placement *placement)
 {
-	uint64_t origin = spot->moment.address;
+	uint64_t origin = placement->moment.address;
 	pg_addresses equivalents = pg_flow_equivalents(job->target, job->arena, origin);
 
 	for (size_t i = 0; i < PG_MIN(equivalents.count, MOST_TRIES); i++) {
@@ -94,12 +94,31 @@ static struct pg_error *condition_at(struct pg_job *job, uint64_t address)
 		       "a probe on a conditional instruction fires only when the condition holds");
 }
 
+// A compiler fills a jump's delay slot with the instruction at its target, and jumps past that one.
+static void pass_copied_instruction(struct pg_job *job, struct pg_placement *placement)
+{
+	struct pg_instruction instruction;
+
+	if (!pg_code_instruction_at(job->target, placement->moment.address, &instruction) ||
+	    !pg_flow_is_jumped_to(job->target, instruction.address + instruction.length) ||
+	    !pg_flow_is_copied_to_slots(job->target, instruction.address))
+		return;
+	placement->moment = (struct pg_moment){instruction.address + instruction.length, 0};
+	placement->moved_for = pg_fail(job->arena, PG_WHY_BYPASSED,
+				       "a jump runs its first instruction in a delay slot");
+}
+
 static struct pg_error *place_or_move(struct pg_job *job, const struct pg_spot *spot,
 				      struct pg_placement *placement)
 {
-	struct pg_error *refusal = try_address(job, spot, spot->moment.address, &placement->site);
-	struct pg_error *obstacle = refusal ? refusal : condition_at(job, spot->moment.address);
-	struct pg_placement moved = {.moved_for = obstacle};
+	if (spot->line ||
+	    (spot->kind == PG_COPY_INLINED && !spot->is_exact && !spot->callee.symbol))
+		pass_copied_instruction(job, placement);
+
+	uint64_t address = placement->moment.address;
+	struct pg_error *refusal = try_address(job, spot, address, &placement->site);
+	struct pg_error *obstacle = refusal ? refusal : condition_at(job, address);
+	struct pg_placement moved = {.moment = placement->moment, .moved_for = obstacle};
 
 	if (!obstacle || (refusal && (!pg_refusal_is_local(refusal->reason) || spot->is_return)))
 		return refusal;

@@ -36,17 +36,28 @@ static enum pg_fetch_format own_format(const struct pg_job *job, const struct pg
 								   : PG_FORMAT_UNSIGNED;
 }
 
+// Kernels keep user addresses in `unsigned long`, as in a system call's saved registers.
+static bool is_user_address(const struct reader *reader, struct pg_fetch_type type)
+{
+	const struct pg_type *own = reader->object->type;
+
+	return own->kind == PG_TYPE_INTEGER && own->size == reader->job->arch->word_size &&
+	       !reader->object->bit_width && !type.array_length &&
+	       (type.format == PG_FORMAT_USER_STRING || (reader->lowering.user & PG_USER_LAST));
+}
+
 static struct pg_error *read_contents(struct reader *reader, struct pg_fetch_type type)
 {
 	const struct pg_object *object = reader->object;
 	struct pg_job *job = reader->job;
 	const struct pg_type *item = object->type->target;
-	bool is_pointer = object->type->kind == PG_TYPE_POINTER;
+	bool is_pointer = object->type->kind == PG_TYPE_POINTER || is_user_address(reader, type);
 	bool is_string = type.format == PG_FORMAT_STRING || type.format == PG_FORMAT_USER_STRING;
 
 	if (is_string && type.array_length && item)
 		item = item->kind == PG_TYPE_POINTER ? item->target : NULL;
-	if (is_string && !(item && (is_byte(item) || item->kind == PG_TYPE_VOID)))
+	if (is_string && !is_user_address(reader, type) &&
+	    !(item && (is_byte(item) || item->kind == PG_TYPE_VOID)))
 		return pg_error_note(
 			pg_fail(job->arena, PG_WHY_BAD_TYPE, "it is '%s', not %s",
 				pg_type_spell(job->arena, object->type),

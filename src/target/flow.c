@@ -1,6 +1,8 @@
 // The questions of flow.h that concern places.
 #include "target/flow.h"
 
+#include <string.h>
+
 #include "target/routine.h"
 #include "target/tables.h"
 
@@ -45,6 +47,35 @@ bool pg_flow_is_jumped_to(struct pg_target *target, uint64_t address)
 					     : NULL;
 
 	return step && step->is_landing;
+}
+
+static bool are_copies(struct pg_image *image, const struct pg_step *a, const struct pg_step *b)
+{
+	return a->instruction.length == b->instruction.length &&
+	       !memcmp(pg_image_bytes_at(image, a->instruction.address).data,
+		       pg_image_bytes_at(image, b->instruction.address).data,
+		       a->instruction.length);
+}
+
+bool pg_flow_is_copied_to_slots(struct pg_target *target, uint64_t address)
+{
+	struct pg_routine *function = pg_routine_around(target, address);
+	bool is_copied = false;
+
+	if (!function || !pg_routine_trace(function))
+		return false;
+	const struct pg_step *own = pg_routine_step_at(function, address);
+	for (size_t i = 0; own && i + 1 < function->body_count; i++) {
+		const struct pg_step *step = &function->steps.items[i];
+
+		if (step->is_data || !step->instruction.has_target ||
+		    step->instruction.target != pg_step_end(own))
+			continue;
+		if (!step->instruction.has_delay_slot || !are_copies(target->image, own, step + 1))
+			return false;
+		is_copied = true;
+	}
+	return is_copied;
 }
 
 // A branch within the function is reached on every run of its block. Any other predicated

@@ -23,6 +23,13 @@ pg_addresses pg_flow_boundaries(struct pg_target *target, struct pg_arena *arena
 bool pg_flow_keeps_register(struct pg_target *target, uint64_t start, uint64_t address,
 			    unsigned number);
 
+// Whether the instruction at `from` may write the register, and what it writes be there at `to`.
+bool pg_flow_write_reaches(struct pg_target *target, uint64_t from, uint64_t to, unsigned number);
+
+// Whether the next instruction is jumped to, but only by jumps that run a copy of the one at
+// `address` in their delay slot.
+bool pg_flow_is_copied_to_slots(struct pg_target *target, uint64_t address);
+
 // The call or tail call that returns to (or, for a jump, ends at) `return_address`.
 bool pg_flow_call_before(struct pg_target *target, uint64_t return_address,
 			 struct pg_instruction *ret);

@@ -70,6 +70,35 @@ bool pg_flow_keeps_register(struct pg_target *target, uint64_t start, uint64_t a
 	return step && step->is_reached && !(step->written & PG_REGISTER(number));
 }
 
+bool pg_flow_write_reaches(struct pg_target *target, uint64_t from, uint64_t to, unsigned number)
+{
+	struct pg_routine *function = pg_routine_around(target, from);
+
+	if (!function || !pg_routine_trace(function))
+		return false;
+	size_t first = pg_lower_bound(&function->steps, from);
+	if (first >= function->body_count ||
+	    !pg_registers_hold(written_by(function, first), number))
+		return false;
+
+	bool *is_seen = pg_new_array(&function->arena, bool, function->body_count);
+	indexes pending = {0};
+	pg_push(&function->arena, &pending, first);
+	while (pending.count) {
+		size_t index = pending.items[--pending.count], next[PG_MAX_SUCCESSORS];
+
+		for (size_t i = pg_routine_successors(function, index, next); i-- > 0;) {
+			if (function->steps.items[next[i]].instruction.address == to)
+				return true;
+			if (!is_seen[next[i]] &&
+			    !pg_registers_hold(written_by(function, next[i]), number))
+				pg_push(&function->arena, &pending, next[i]);
+			is_seen[next[i]] = true;
+		}
+	}
+	return false;
+}
+
 static enum pg_result_use search_for_use(struct pg_routine *function, size_t first, uint64_t result)
 {
 	struct pg_arena *scratch = &function->arena;

@@ -198,6 +198,8 @@ system_call() {
 	build s390x-linux-gnu-gcc
 	fetches 'sys_open dfd p=path:ustring' 'dfd=+156(%r2):s32 p=+0(+48(%r2)):ustring'
 	assert_no_stderr
+	fetches '__s390x_sys_open p=regs->gprs[3]:ustring' 'p=+0(+48(%r2)):ustring'
+	refuses '__s390x_sys_open regs->gprs[3]:string' 'not a string'
 	ask -D 'sys_open path:string'
 	warns "':ustring'"
 }

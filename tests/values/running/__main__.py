@@ -91,11 +91,13 @@ def requests_for(values: Values, scalars: str) -> list[str]:
 
 
 def required_parameters(function: Function) -> frozenset[str]:
-    """Those that every convention places: scalars up to the first struct."""
+    """Those that every convention places: scalars up to the first struct. clang's callers may
+    pass junk for an unused one."""
     if function.linkage not in ("global", "variadic") or function.result_type not in SCALARS:
         return frozenset()
     plain = takewhile(lambda kind: kind in SCALARS, function.parameter_types)
-    return frozenset(f"{function.name}_{index}" for index, _ in enumerate(plain))
+    return frozenset(f"{function.name}_{index}" for index, _ in enumerate(plain)
+                     if f"{function.name}_{index}" in function.used)
 
 
 def checks_of(function: Function) -> Iterator[Check]:

@@ -72,6 +72,7 @@ class Function:
     parameters: Values = field(default_factory=dict)
     result: Values = field(default_factory=dict)
     lines: list[Line] = field(default_factory=list)
+    used: set[str] = field(default_factory=set)
 
 
 class Program:
@@ -154,6 +155,7 @@ class Program:
         def use(name: str, runs: int = 1) -> None:
             cast = "(long)" if known[name] < 2**self.word_bits and known[name] > 0 else ""
             statement(f"use({cast}{name});", runs)
+            function.used.add(name)
 
         if function.linkage == "variadic":
             last = f"{function.name}_{len(function.parameter_types) - 1}"
