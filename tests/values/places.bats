@@ -193,7 +193,7 @@ split_function() {
 @test "past --max-probes there is an error and no cut list" {
 	sample arm
 	ask --max-probes=2 -D do_sys_open
-	assert_fails 1 'has 3 places, and may have at most 2'
+	assert_fails 1 'has 3 places, more than the limit of 2'
 	ask --max-probes=3 -D do_sys_open
 	[[ ${#lines[@]} == 3 ]]
 }
