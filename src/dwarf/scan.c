@@ -40,36 +40,55 @@ static bool holds_any(const struct pg_patterns *patterns, const uint8_t *data, s
 	return false;
 }
 
-// Compares the telling pair of each pattern with a whole block at once, and looks closely only at
-// the rare block that has one.
+// Marks where, among the even or the odd places of a vector, a pattern's pair at `offset` would be.
+__attribute__((always_inline)) static inline void
+keep_matches(pairs *places, const uint8_t *data, const struct pg_pattern *pattern, size_t offset)
+{
+	uint16_t wanted;
+	pairs found;
+
+	memcpy(&wanted, pattern->bytes + offset, sizeof(wanted));
+	memcpy(&found, data + offset, sizeof(found));
+	*places &= (pairs)(found == wanted);
+}
+
+// Whether some place in the block has a pattern's telling pair, and perhaps its other end too.
+__attribute__((always_inline)) static inline bool
+may_hold_any(const struct pg_patterns *patterns, const uint8_t *block, bool checks_both_ends)
+{
+	pairs hits = {0};
+
+	for (size_t i = 0; i < patterns->count; i++) {
+		const struct pg_pattern *pattern = &patterns->items[i];
+		size_t other_end = pattern->telling_pair ? 0 : pattern->size - sizeof(uint16_t);
+
+#pragma GCC unroll 8
+		for (size_t v = 0; v < (size_t)2 * VECTORS_PER_BLOCK; v++) {
+			const uint8_t *data = block + v / 2 * sizeof(pairs) + v % 2;
+			pairs places = ~(pairs){0};
+
+			keep_matches(&places, data, pattern, pattern->telling_pair);
+			if (checks_both_ends)
+				keep_matches(&places, data, pattern, other_end);
+			hits |= places;
+		}
+	}
+	words any = (words)hits;
+	return any[0] | any[1] | any[2] | any[3];
+}
+
+// One pair rules out most blocks. The second is for a pattern whose first is common, such as 00 01.
 __attribute__((always_inline)) static inline bool scan_blocks(const struct pg_patterns *patterns,
 							      struct pg_bytes part)
 {
 	const size_t reach = BLOCK_SIZE + PG_MAX_PATTERN_SIZE - 1;
 
 	for (; part.size >= reach; part.data += BLOCK_SIZE, part.size -= BLOCK_SIZE) {
-		pairs hits = {0};
-
 		__builtin_prefetch(part.data + PREFETCH_DISTANCE);
 		__builtin_prefetch(part.data + PREFETCH_DISTANCE + BLOCK_SIZE / 2);
-		for (size_t i = 0; i < patterns->count; i++) {
-			const struct pg_pattern *pattern = &patterns->items[i];
-			const uint8_t *block = part.data + pattern->telling_pair;
-			uint16_t wanted;
-
-			memcpy(&wanted, pattern->bytes + pattern->telling_pair, sizeof(wanted));
-#pragma GCC unroll 4
-			for (size_t v = 0; v < VECTORS_PER_BLOCK; v++) {
-				pairs even;
-				pairs odd;
-
-				memcpy(&even, block + v * sizeof(pairs), sizeof(pairs));
-				memcpy(&odd, block + v * sizeof(pairs) + 1, sizeof(pairs));
-				hits |= (pairs)((even == wanted) | (odd == wanted));
-			}
-		}
-		words any = (words)hits;
-		if ((any[0] | any[1] | any[2] | any[3]) && holds_any(patterns, part.data, reach))
+		if (may_hold_any(patterns, part.data, false) &&
+		    may_hold_any(patterns, part.data, true) &&
+		    holds_any(patterns, part.data, reach))
 			return true;
 	}
 	return holds_any(patterns, part.data, part.size);
