@@ -9,8 +9,9 @@ test="$build bats libcmocka-dev python3 python3-jsonschema jq binutils-multiarch
 kernels="$test linux-source-6.1 cpio gdb-multiarch qemu-system-arm qemu-system-mips qemu-system-misc qemu-system-ppc
 	qemu-system-x86"
 hosts="$test qemu-user gcc-i686-linux-gnu locales"
+running="$test qemu-user gcc-i686-linux-gnu gcc-mips-linux-gnu"
 fuzz="$build clang-14 libclang-rt-14-dev llvm-14"
-ci="$kernels $hosts $fuzz
+ci="$kernels $hosts $running $fuzz
 	clang-format clang-tidy shellcheck flake8 mypy abigail-tools dpkg-dev musl"
 bench="$kernels hyperfine linux-perf time"
 kernel_builds="$kernels bc bison bzip2 dpkg-dev flex perl llvm-16
@@ -22,12 +23,13 @@ build) wanted=$build ;;
 test) wanted=$test ;;
 kernels) wanted=$kernels ;;
 hosts) wanted=$hosts ;;
+running) wanted=$running ;;
 fuzz) wanted=$fuzz ;;
 ci) wanted=$ci ;;
 bench) wanted=$bench ;;
 kernel-builds) wanted=$kernel_builds ;;
 *)
-	echo "usage: $0 [build|test|kernels|hosts|fuzz|ci|bench|kernel-builds]" >&2
+	echo "usage: $0 [build|test|kernels|hosts|running|fuzz|ci|bench|kernel-builds]" >&2
 	exit 2
 	;;
 esac

@@ -37,18 +37,18 @@ static bool is_incoming(const struct claim *claim, const struct pg_piece *piece)
 static bool is_stored(const struct claim *claim, const struct pg_piece *piece)
 {
 	const struct pg_scope *scope = claim->scope;
+	bool is_allocated =
+		piece->kind != PG_PIECE_MEMORY || !pg_scope_slot_is_unallocated(scope, piece->expr);
 
 	if ((!scope->is_at_entry || scope->is_loop_head) && !claim->single.size)
-		return true;
+		return is_allocated;
 	if (is_incoming(claim, piece))
 		return true;
 	if (scope->is_at_entry)
 		return false;
 
 	uint64_t address = scope->moment.address;
-	if (scope->start <= address && address < pg_prologue_end(scope->host))
-		return false;
-	return piece->kind != PG_PIECE_MEMORY || !pg_scope_slot_is_unallocated(scope, piece->expr);
+	return is_allocated && (address < scope->start || address >= pg_prologue_end(scope->host));
 }
 
 // The register that a single location begins by naming, other than through the frame base.
@@ -125,15 +125,18 @@ static bool precedes_its_move(const struct claim *claim, unsigned number)
 				       number);
 }
 
-// The same can happen to a stack slot, and then the store is all of the range.
+// The same can happen to a stack slot. The range is then straight code that ends with the store.
 static bool precedes_its_store(const struct claim *claim)
 {
 	const struct pg_list_entry *entry = claim->testimony->entry;
-	struct pg_instruction only;
+	struct pg_instruction last = {.may_write = UINT64_MAX};
 
-	return pg_code_instruction_at(claim->scope->debug->target, entry->start.address, &only) &&
-	       only.address + only.length == entry->end.address && only.flow == PG_FLOW_NEXT &&
-	       !only.may_write;
+	for (uint64_t at = entry->start.address; at < entry->end.address; at += last.length) {
+		if (!pg_code_instruction_at(claim->scope->debug->target, at, &last) ||
+		    last.flow != PG_FLOW_NEXT)
+			return false;
+	}
+	return !last.may_write;
 }
 
 // The write that ends a range spoils the value. Any other does if it takes a struct apart.

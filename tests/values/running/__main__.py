@@ -243,6 +243,7 @@ def main() -> int:
                                                        args.compiler or ["gcc", "clang-16"],
                                                        args.options or ["-O0", "-O2"])
               if (target in args.gcc_for if compiler == "gcc" else TARGETS[target].clang)]
+    builds = [build for build in builds if tap.is_wanted(str(build))]
     with ProcessPoolExecutor() as pool:
         outcomes = [pool.submit(outcome, build, args.keep, args.every_instruction)
                     for build in builds]
@@ -250,7 +251,10 @@ def main() -> int:
     for build, future in zip(builds, outcomes):
         tally, complaints[str(build)] = future.result()
         print(f"# {build}: {tally['right']} values right, {tally['wrong']} wrong")
-    return tap.report(complaints)
+    status = tap.report(complaints)
+    failed = sum(map(bool, complaints.values()))
+    print(f"{len(builds) - failed} passed, {failed} failed")
+    return status or int(not builds)
 
 
 if __name__ == "__main__":
