@@ -37,6 +37,10 @@ run_examples() {
 	run_examples docs/spec-language.md
 }
 
+@test "the examples of the output formats print what they show" {
+	run_examples docs/output.md
+}
+
 @test "every link between the pages leads to a file" {
 	local page target links=0
 	for page in "$ROOT"/*.md "$ROOT"/docs/*.md; do

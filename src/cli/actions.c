@@ -217,7 +217,10 @@ enum exit_status run_action(const struct options *options)
 	enum exit_status status = EXIT_UNUSABLE;
 
 	if (!printer)
-		usage_error(NULL, "%s has no --format=%s",
+		usage_error(options->format == FORMAT_FOLDED
+				    ? "it is for the call chains of --report"
+				    : NULL,
+			    "%s has no --format=%s",
 			    options->report ? "--report" : options->action_option,
 			    format_names[options->format]);
 

@@ -56,7 +56,7 @@ static const struct argp_option option_table[] = {
 	{"from-file", KEY_FROM_FILE, "FILE", 0, "Likewise for each line of FILE (- for stdin)", 0},
 	{"vars", 'V', "POINT", 0, "List the variables at POINT; repeatable", 0},
 	{"line", 'L', "RANGE", 0, "Show which source lines can be probed", 0},
-	{"funcs", 'F', "FILTER", OPTION_ARG_OPTIONAL, "List the functions that can be probed", 0},
+	{"funcs", 'F', "FILTER", OPTION_ARG_OPTIONAL, "List the functions that have a symbol", 0},
 	{"info", KEY_INFO, NULL, 0, "Show what is known of the images, and how", 0},
 	{"registers", KEY_REGISTERS, NULL, 0, "List the registers that a probe can fetch", 0},
 	{"check", KEY_CHECK, "FILE", 0, "Say which lines of FILE the kernel would refuse", 0},

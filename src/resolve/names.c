@@ -5,6 +5,27 @@
 #include "dwarf/lookup.h"
 #include "resolve/lower.h"
 
+static const char *without_prefix(const char *name)
+{
+	const char *underscore = strchr(name, '_');
+	return underscore ? underscore + 1 : name;
+}
+
+// Macros make inner members look like outer ones, as sk_state does for __sk_common.skc_state.
+static const char *inner_namesake(struct pg_arena *arena, pg_members members, const char *name)
+{
+	pg_for_each (outer, &members) {
+		if (!pg_type_has_members(outer->type))
+			continue;
+		pg_members inside = pg_type_members(arena, outer->type);
+		pg_for_each (inner, &inside) {
+			if (pg_equal(without_prefix(inner->name), without_prefix(name)))
+				return pg_format(arena, "%s.%s", outer->name, inner->name);
+		}
+	}
+	return NULL;
+}
+
 struct pg_error *pg_find_member(struct pg_job *job, const struct pg_type *type, const char *name,
 				struct pg_member *ret)
 {
@@ -20,9 +41,15 @@ struct pg_error *pg_find_member(struct pg_job *job, const struct pg_type *type, 
 	}
 	pg_for_each (member, &members)
 		pg_suggestion_offer(&suggestion, member->name, strlen(member->name));
-	return pg_error_suggest(pg_fail(job->arena, PG_WHY_NO_MEMBER, "'%s' has no member '%s'",
-					pg_type_spell(job->arena, type), name),
-				&suggestion);
+
+	struct pg_error *error = pg_fail(job->arena, PG_WHY_NO_MEMBER, "'%s' has no member '%s'",
+					 pg_type_spell(job->arena, type), name);
+	const char *inner = inner_namesake(job->arena, members, name);
+	if (inner)
+		pg_error_note(error, "did you mean '%s'?", inner);
+	if (!inner || suggestion.distance == 1)
+		pg_error_suggest(error, &suggestion);
+	return error;
 }
 
 // The debug info of the kernel under the job's module; NULL if there is none to be had.

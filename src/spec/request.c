@@ -58,6 +58,11 @@ static struct pg_error *parse_raw(struct pg_cursor *cursor, struct pg_request *r
 				     "the kernel ends a raw fetch at the first blank");
 	request->kind = PG_REQUEST_RAW;
 	request->raw = pg_cursor_copy(cursor, pg_span_since(cursor, start));
+	if (strchr("%$", *request->raw) && strstr(request->raw, "->"))
+		return pg_error_note(
+			pg_syntax_error(cursor, pg_span_since(cursor, start),
+					"a raw fetch has no type, and so no members"),
+			"name the variable that it holds, or load with +OFFSET(FETCH)");
 	return NULL;
 }
 

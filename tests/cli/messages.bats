@@ -43,6 +43,8 @@ marked_text() {
 		\$params|vfs_read arg0
 		'filter' file|vfs_read count>5
 		'sys_openat'|openat
+		'f_path.dentry'|vfs_read file->f_dentry
+		no members|vfs_read %r0->f_mode
 		begins with 0x|c0008010
 		quotes are for the shell|'vfs_read count'
 		pasted|vfs_read$(printf '\xc2\xa0')count
