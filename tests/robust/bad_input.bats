@@ -17,8 +17,9 @@ setup() {
 # refused STATUS TEXT ARGUMENT...
 refused() {
 	bounded "${@:3}"
-	assert_fails "$1" "$2" && assert_stderr_has 'probegen: error: ' ||
+	if ! { assert_fails "$1" "$2" && assert_stderr_has 'probegen: error: '; }; then
 		fail "with: $(printf '%.60q ' "${@:3}")"
+	fi
 }
 
 # refused_spec TEXT SPEC: beside a good one, as an option and in a file.
