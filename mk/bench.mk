@@ -1,8 +1,10 @@
-# make bench [KERNELS=...] [RUNS=N]: probegen beside perf probe; `./install-deps.sh bench` first.
+# make bench [KERNELS=...] [RUNS=N] [TEST=specs|report]: probegen beside perf probe, and the cost
+# of --report; `./install-deps.sh bench` first.
 .PHONY: bench
 bench: KERNELS = arm arm64 x86_64 arm64-clang
 bench: all kernels $(BUILD)/bench/floor $(BUILD)/bench/source/fs/read_write.c
-	@$(TEST_ENV) bench/run $(BUILD)/bench $(KERNELS) $(if $(RUNS),--runs $(RUNS))
+	@$(TEST_ENV) bench/run $(BUILD)/bench $(KERNELS) $(if $(RUNS),--runs $(RUNS)) \
+		$(if $(TEST),--only $(TEST))
 
 $(BUILD)/bench/floor: bench/floor.c
 	@mkdir -p $(@D)

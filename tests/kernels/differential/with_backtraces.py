@@ -4,6 +4,7 @@ import argparse
 import re
 import subprocess
 import sys
+from bisect import bisect_left
 from collections import Counter
 from itertools import zip_longest
 from pathlib import PurePath
@@ -18,6 +19,7 @@ SAME = "the same"
 OTHER_ROW = "gdb prefers a nearby statement's line, and addr2line gives ours"
 EARLIER_STATEMENT = "the spec names an earlier statement at the address than gdb shows"
 MOVED = "the probe had to move off the statement that the spec names"
+LABEL = "assembly code is named by its nearest label, as the kernel names it"
 DIFFERENT = "DIFFERENT"
 
 # How far a probe moves, in bytes.
@@ -60,9 +62,10 @@ def lines_at(kernel: Kernel, addresses: set[int]) -> dict[int, Lines]:
 
 
 class Judge:
-    """Addresses and the functions on the stack must be gdb's. Lines may have other evidence."""
+    """Addresses and the C functions on the stack must be gdb's. The rest may have evidence."""
 
     def __init__(self, kernel: Kernel, hits: list[Hit]):
+        self.kernel = kernel
         self.statements = statements_at(kernel, {
             hit.theirs[0].address + distance for hit in hits
             for distance in (NEARBY if hit.has_moved else [0])})
@@ -76,9 +79,17 @@ class Judge:
         return (all(mine == other for mine, other in shared[:-1])
                 and (ours[0].file, ours[0].line, ours[0].address + distance) in self.statements)
 
+    def is_nearest_label(self, frame: Frame) -> bool:
+        symbols = self.kernel.symbols
+        index = bisect_left(symbols, frame.address, key=lambda symbol: symbol[0])
+        return self.kernel.addresses.get(frame.function) == symbols[index - 1][0]
+
     def verdict(self, hit: Hit, ours: list[Frame], theirs: list[Frame], is_probe: bool) -> str:
         if ours == theirs:
             return SAME
+        if ([ours[0]._replace(function=theirs[0].function)] == theirs
+                and theirs[0].file.endswith(".S") and self.is_nearest_label(ours[0])):
+            return LABEL
         if (ours[-1].address, ours[-1].function) != (theirs[-1].address, theirs[-1].function):
             return DIFFERENT
         # A caller's line is that of its call, which ends at the return address.
