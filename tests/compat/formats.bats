@@ -78,3 +78,12 @@ on_board() {
 	assert_status 0
 	diff <(sed 's/^.//; s/ .*//' lines-1.0.txt | sort -u) <(sed -n 's/^-//p' "$EVENTS" | sort)
 }
+
+# tests/report/record made it, for a call from do_sys_openat2() within sys_open().
+@test "the recorded trace gives its value and its chain" {
+	probegen --vmlinux vmlinux-1.0.xz --call-graph=2048 -D 'alloc_fd limit' --strict \
+		--report trace-1.0.txt --format=json
+	assert_status 0
+	run jq -r '.values[0].value, (.chain[] | .function), .chain[1].line' <<<"$output"
+	assert_output 64 alloc_fd do_sys_openat2 do_sys_open sys_open 25
+}
