@@ -14,6 +14,7 @@ check_example() {
 }
 
 # run_examples PAGE: runs each "$ COMMAND" of its console blocks among the samples.
+# shellcheck disable=SC2016 # the backticks are Markdown
 run_examples() {
 	local line command='' expected='' examples=0
 	cd "$SAMPLES" || return

@@ -2,6 +2,7 @@
 # Specs for which perf probe prints a wrong or refused line, on real kernels. arm and arm64 are
 # booted, once each.
 # shellcheck disable=SC2016,SC2154 # specs hold dollar signs; bats sets $lines
+# shellcheck disable=SC2030,SC2031,SC2153 # run sets $status, and use_kernel $KERNEL
 
 load ../helpers
 load kernels
@@ -58,8 +59,8 @@ setup_file() {
 		use_kernel $kernel
 		mkdir "$BATS_FILE_TMPDIR/$kernel"
 		cd "$BATS_FILE_TMPDIR/$kernel" || return
-		script >script
-		in_guest $kernel ./*.lines <script >output
+		script >commands
+		in_guest $kernel ./*.lines <commands >output
 	done
 }
 

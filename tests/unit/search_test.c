@@ -123,7 +123,8 @@ static void fast_search_equals_plain_walk(void **state)
 	globfree(&images);
 	print_message("%zu names, %zu of them short and %zu the tail of another\n", tally.names,
 		      tally.short_names, tally.tails);
-	assert_true(chosen_image ? tally.names >= chosen_count && tally.short_names > 0 : tally.tails > 0);
+	assert_true(chosen_image ? tally.names >= chosen_count && tally.short_names > 0
+				 : tally.tails > 0);
 }
 
 int main(int argc, char **argv)
