@@ -10,7 +10,7 @@ const char *pg_reason_code(enum pg_reason reason)
 	return codes[reason];
 }
 
-struct pg_error *pg_fail(struct pg_arena *arena, enum pg_reason reason, const char *format, ...)
+struct pg_error *(pg_fail)(struct pg_arena *arena, enum pg_reason reason, const char *format, ...)
 {
 	struct pg_error *error = pg_new(arena, struct pg_error);
 	va_list arguments;
@@ -23,19 +23,10 @@ struct pg_error *pg_fail(struct pg_arena *arena, enum pg_reason reason, const ch
 	return error;
 }
 
-struct pg_error *pg_error_at(struct pg_error *error, struct pg_span span)
-{
-	if (error && error->span.length == 0)
-		error->span = span;
-	return error;
-}
-
-struct pg_error *pg_error_note(struct pg_error *error, const char *format, ...)
+struct pg_error *(pg_error_note)(struct pg_error *error, const char *format, ...)
 {
 	va_list arguments;
 
-	if (!error)
-		return NULL;
 	va_start(arguments, format);
 	const char *note = pg_vformat(error->arena, format, arguments);
 	va_end(arguments);

@@ -27,6 +27,8 @@ struct walk {
 	const struct pg_piece_of_hit *hit;
 	struct registers registers;
 	struct pg_chain chain;
+	// The function of the chain's last frame, for messages.
+	const char *outermost;
 };
 
 // Returns false, for the step that it ends.
@@ -41,15 +43,12 @@ PG_PRINTF(3, 4) static bool stop(struct walk *walk, const char *code, const char
 	return false;
 }
 
-static const char *outermost(const struct walk *walk)
-{
-	return walk->chain.frames.items[walk->chain.frames.count - 1].function;
-}
-
 static void add_frames(struct walk *walk, const pg_chain_frames *frames)
 {
-	pg_for_each (frame, frames)
+	pg_for_each (frame, frames) {
 		pg_push(walk->arena, &walk->chain.frames, *frame);
+		walk->outermost = frame->function;
+	}
 }
 
 // Past the end of the stack a fetch faults, and leaves old bytes of the ring buffer in the event.
@@ -95,7 +94,7 @@ static bool stop_at(struct walk *walk, enum obstacle obstacle)
 		return stop(walk, "stack-end", "the stack ends");
 	if (obstacle == UNRECORDED)
 		return stop(walk, "no-rule", "the caller of %s is not in what was recorded",
-			    outermost(walk));
+			    walk->outermost);
 	if (recorded < walk->hit->probe->chain->stack_words)
 		return stop(walk, "missing-piece",
 			    "the trace lacks an event with the rest of the stack");
@@ -130,7 +129,7 @@ static bool leave_frame(struct walk *walk, const struct pg_unwind_rule *rule, bo
 
 	if (!rule->frame_address)
 		return stop(walk, "no-rule", "%s has no call-frame information for this place",
-			    outermost(walk));
+			    walk->outermost);
 	enum obstacle obstacle = evaluate(walk, rule->frame_address, &after);
 	if (!obstacle)
 		obstacle = evaluate(walk, rule->return_address, ret_return_address);
@@ -142,7 +141,7 @@ static bool leave_frame(struct walk *walk, const struct pg_unwind_rule *rule, bo
 		after -= (uint64_t)(int64_t)arch->convention->entry_frame_offset;
 	if (after < before || (after == before && !is_innermost))
 		return stop(walk, "bad-frame", "the frame of %s does not lead up the stack",
-			    outermost(walk));
+			    walk->outermost);
 	if (rule->return_is_signed)
 		*ret_return_address =
 			code + (uint64_t)pg_sign_extend(*ret_return_address - code, UNSIGNED_BITS);
@@ -184,7 +183,7 @@ static bool stop_at_trampoline(struct walk *walk)
 {
 	return stop(walk, "trampoline",
 		    "a return probe or the function graph tracer hides the caller of %s",
-		    outermost(walk));
+		    walk->outermost);
 }
 
 // Adds the frames at a return address. NULL if the chain ends with them.
@@ -197,11 +196,11 @@ static const struct pg_unwind_rule *enter_caller(struct walk *walk, struct pg_co
 		stop_at_trampoline(walk);
 	else if (caller->kind == PG_CALLER_NO_CALL)
 		stop(walk, "bad-frame", "the return address of %s does not follow a call",
-		     outermost(walk));
+		     walk->outermost);
 	else if (caller->kind == PG_CALLER_ASSEMBLY)
 		stop(walk, "entry", "%s is entry or other assembly code", caller->name);
 	else if (is_on_other_stack(walk, caller))
-		stop(walk, "stack-end", "%s made the call on another stack", outermost(walk));
+		stop(walk, "stack-end", "%s made the call on another stack", walk->outermost);
 	else
 		return &caller->rule;
 	return NULL;

@@ -145,6 +145,8 @@ struct pg_error *pg_source_verify(struct pg_job *job, const struct pg_stretch *s
 					"'%s' has a statement on line %u, where the file has none",
 					name, statement->line);
 	}
+	if (!error)
+		return NULL;
 	pg_error_context(error, "%s is not the source of %s", source->path, job->image->path);
 	return pg_error_note(error, "give the very tree that it was built from with --source DIR");
 }

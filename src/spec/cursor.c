@@ -144,8 +144,8 @@ const char *pg_cursor_copy(const struct pg_cursor *cursor, struct pg_span span)
 	return pg_strndup(cursor->arena, cursor->text + span.start, span.length);
 }
 
-struct pg_error *pg_syntax_error(const struct pg_cursor *cursor, struct pg_span span,
-				 const char *format, ...)
+struct pg_error *(pg_syntax_error)(const struct pg_cursor *cursor, struct pg_span span,
+				   const char *format, ...)
 {
 	va_list arguments;
 
@@ -158,7 +158,7 @@ struct pg_error *pg_syntax_error(const struct pg_cursor *cursor, struct pg_span 
 	return error;
 }
 
-struct pg_error *pg_expected(const struct pg_cursor *cursor, const char *what)
+struct pg_error *(pg_expected)(const struct pg_cursor *cursor, const char *what)
 {
 	struct pg_cursor ahead = *cursor;
 	char found = pg_cursor_peek(cursor);

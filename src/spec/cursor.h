@@ -54,6 +54,9 @@ pg_syntax_error(const struct pg_cursor *cursor, struct pg_span span, const char 
 // "expected WHAT", with what stands at the cursor instead.
 __attribute__((returns_nonnull)) struct pg_error *pg_expected(const struct pg_cursor *cursor,
 							      const char *what);
+#define pg_syntax_error(...) pg_never_null(pg_syntax_error(__VA_ARGS__))
+#define pg_expected(...) pg_never_null(pg_expected(__VA_ARGS__))
+
 // For text with a character outside ASCII: whether it has one, and the likely cause.
 bool pg_has_foreign_character(const char *text);
 struct pg_error *pg_note_pasting(struct pg_error *error);

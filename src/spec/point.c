@@ -141,7 +141,7 @@ static struct pg_error *parse_line(struct pg_cursor *cursor, const struct pg_poi
 	bool is_name = pg_starts_name(pg_cursor_peek(cursor));
 	struct pg_error *error = pg_cursor_take_number(cursor, "a line number", LARGEST_LINE, ret);
 
-	if (is_name && point->function)
+	if (error && is_name && point->function)
 		pg_error_note(error, "%s", advice_on_colon(point->function));
 	return error;
 }

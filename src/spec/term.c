@@ -247,10 +247,10 @@ static struct pg_error *parse_name(struct parser *parser, const struct pg_term *
 	if (!pg_cursor_take_keyword(cursor, term.name))
 		term = (struct pg_term){.kind = PG_TERM_VARIABLE,
 					.name = pg_cursor_take_name(cursor)};
-	if (!term.name)
-		return not_a_variable(cursor);
 	term.name_span = pg_span_since(cursor, start);
 	*ret = new_term(parser, start, term);
+	if (!term.name)
+		return not_a_variable(cursor);
 
 	if (!take(parser, "("))
 		return NULL;

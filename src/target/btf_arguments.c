@@ -70,7 +70,7 @@ static struct pg_fetch_type default_type(const struct pg_btf_type *type)
 		return (struct pg_fetch_type){PG_FORMAT_SIGNED,
 					      .bits = type->kind == PG_BTF_ENUM ? 32 : 64};
 	if (type->kind != PG_BTF_INT || type->bits > 64)
-		return (struct pg_fetch_type){PG_FORMAT_DEFAULT};
+		return (struct pg_fetch_type){.format = PG_FORMAT_DEFAULT};
 	return (struct pg_fetch_type){type->is_signed ? PG_FORMAT_SIGNED : PG_FORMAT_UNSIGNED,
 				      .bits = type->bits};
 }

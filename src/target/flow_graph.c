@@ -265,10 +265,10 @@ static bool falls_through(const struct pg_routine *function, size_t index)
 size_t pg_routine_successors(const struct pg_routine *function, size_t index,
 			     size_t ret[PG_MAX_SUCCESSORS])
 {
+	uint64_t patched_target = function->steps.items[index].patched_target;
 	const struct pg_step *transfer = pg_routine_transfer(function, index);
 	bool jumps = transfer && transfer->instruction.flow == PG_FLOW_JUMP &&
 		     transfer->instruction.has_target;
-	uint64_t patched_target = function->steps.items[index].patched_target;
 	size_t none = function->body_count, count = 0;
 	size_t candidates[PG_MAX_SUCCESSORS] = {
 		falls_through(function, index) ? index + 1 : none,

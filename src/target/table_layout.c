@@ -23,9 +23,9 @@ static const struct description {
 	const struct pg_table_layout *layouts;
 } descriptions[PG_TABLE_COUNT] = {
 	[PG_TABLE_BLACKLIST] = {"blacklist", "__start_kprobe_blacklist", "__stop_kprobe_blacklist",
-				"_kprobe_blacklist"},
+				"_kprobe_blacklist", .layouts = NULL},
 	[PG_TABLE_FTRACE] = {"ftrace-sites", "__start_mcount_loc", "__stop_mcount_loc",
-			     "__mcount_loc", "__patchable_function_entries"},
+			     "__mcount_loc", "__patchable_function_entries", .layouts = NULL},
 	[PG_TABLE_BUGS] = {"bug-traps", "__start___bug_table", "__stop___bug_table", "__bug_table",
 			   .layouts = LAYOUTS(RELATIVE(8), RELATIVE(12), RELATIVE(16), RELATIVE(6),
 					      RELATIVE(4), ABSOLUTE(4), ABSOLUTE(8), ABSOLUTE(12),
@@ -44,7 +44,7 @@ static const struct description {
 	[PG_TABLE_CFI_TRAPS] = {"cfi-traps", "__start___kcfi_traps", "__stop___kcfi_traps",
 				".kcfi_traps", .layouts = LAYOUTS(RELATIVE(4))},
 	[PG_TABLE_ALTERNATIVES] = {"alternatives", "__alt_instructions", "__alt_instructions_end",
-				   ".altinstructions", ".alternative"},
+				   ".altinstructions", ".alternative", .layouts = NULL},
 };
 
 const char *pg_table_description(enum pg_table_kind kind)

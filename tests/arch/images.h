@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
@@ -23,8 +24,10 @@ static inline struct pg_target *open_target(struct pg_arena *arena, const char *
 
 	if (!error)
 		error = pg_target_open(image, NULL, NULL, &target);
-	if (error)
+	if (error) {
 		fail_msg("%s", error->message);
+		abort(); // cmocka does not declare that a failure never returns.
+	}
 	return target;
 }
 

@@ -3,6 +3,7 @@
 #ifndef TESTS_UNIT_MACHINE_H
 #define TESTS_UNIT_MACHINE_H
 
+#include <assert.h>
 #include <dwarf.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -31,6 +32,7 @@ static inline uint64_t scramble(uint64_t number)
 
 static inline uint64_t cut(uint64_t value, unsigned bits, bool is_signed)
 {
+	assert(bits >= 1 && bits <= 64);
 	value <<= 64 - bits;
 	return is_signed ? (uint64_t)((int64_t)value >> (64 - bits)) : value >> (64 - bits);
 }
