@@ -104,6 +104,18 @@ static struct pg_unwind_rule rule_at(struct pg_job *job, const struct pg_copy *h
 	return rule;
 }
 
+// Where the first instruction is an inlined call's, the line table gives it a line of the callee.
+static struct pg_source_line opening_line(struct pg_job *job, const struct pg_copy *copy,
+					  const struct pg_position *entry)
+{
+	pg_statements statements = pg_statements_of(job->arena, copy);
+
+	pg_for_each (statement, &statements)
+		if (statement->moment.address == entry->address)
+			return (struct pg_source_line){entry->file, statement->line};
+	return (struct pg_source_line){entry->file, entry->line};
+}
+
 struct pg_chain_plan *pg_plan_chain(struct pg_job *job, const struct pg_spot *spot,
 				    const struct pg_position *position)
 {
@@ -116,9 +128,10 @@ struct pg_chain_plan *pg_plan_chain(struct pg_job *job, const struct pg_spot *sp
 	bool is_as_asked = spot->copy && !spot->is_exact && pg_copy_host(spot->copy) == host;
 
 	plan->copy = is_as_asked ? spot->copy : innermost;
-	if (!innermost ||
-	    (is_as_asked && (spot->line || spot->is_return || spot->copy != innermost)))
+	if (!innermost || (is_as_asked && (spot->line || spot->is_return)))
 		plan->line = (struct pg_source_line){position->file, position->line};
+	else if (plan->copy != innermost)
+		plan->line = opening_line(job, plan->copy, position);
 	else
 		plan->line = pg_line_at(innermost, position->address);
 	if (!spot->is_return)

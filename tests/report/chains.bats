@@ -45,6 +45,13 @@ line_with() {
 	assert_json '.chain[] | "\(.function) \(.is_inlined)"' 'clamp_count true' 'vfs_read false'
 }
 
+@test "an entry has the line of its brace, though its first instruction is an inlined call's" {
+	probing "$(with_extras x86_64 -mcmodel=kernel)" --call-graph -D begins_inlined
+	hit >trace
+	assert_json '.chain[] | "\(.function) \(.line)"' \
+		"begins_inlined $(grep -n 'opens here' "$BATS_TEST_DIRNAME/extras.c" | cut -d: -f1)"
+}
+
 @test "Thumb's bit is no part of a return address" {
 	probing arm-thumb2 --call-graph -D alloc_fd
 	hit do_sys_openat2 sys_open --flip=1 >trace

@@ -40,3 +40,13 @@ long start_comparison(void)
 {
 	return compare_result(jiffies) + 1;
 }
+
+static inline long tripled(long value)
+{
+	return value * 3;
+}
+
+noinline long begins_inlined(long value)
+{ // The body of begins_inlined opens here.
+	return tripled(value);
+}
