@@ -66,7 +66,35 @@ enum verdict {
 	VISIBLE
 };
 
-static void add_local(struct visibility *visible, Dwarf_Die *die, enum verdict verdict)
+static unsigned declared_line(const struct pg_variable *variable)
+{
+	Dwarf_Die die = pg_die_open(variable->die);
+	return (unsigned)pg_die_number(&die, DW_AT_decl_line, 0);
+}
+
+static bool is_child_of(Dwarf_Die *block, const struct pg_variable *variable)
+{
+	Dwarf_Die origin = pg_die_origin(block);
+	Dwarf_Die own = pg_die_open(variable->die);
+	const void *declaration = pg_die_origin(&own).addr;
+
+	pg_for_each_child (child, &origin) {
+		if (child.addr == declaration)
+			return true;
+	}
+	return false;
+}
+
+static bool is_at_entry(const struct visibility *visible)
+{
+	struct pg_moment entry;
+
+	return !visible->line && pg_copy_entry(visible->copy, &entry) &&
+	       entry.address == visible->address;
+}
+
+static void add_local(struct visibility *visible, Dwarf_Die *block, Dwarf_Die *die,
+		      enum verdict verdict)
 {
 	struct pg_variable local = describe(visible->copy->unit->debug, die);
 	pg_variables *variables = &visible->variables;
@@ -77,12 +105,24 @@ static void add_local(struct visibility *visible, Dwarf_Die *die, enum verdict v
 	    pg_die_flag(die, DW_AT_artificial))
 		return;
 	for (size_t i = 0; i < variables->count; i++) {
-		if (!pg_equal(variables->items[i].name, local.name))
-			variables->items[kept++] = variables->items[i];
-		else if (visible->line && visible->line < pg_die_number(die, DW_AT_decl_line, 0))
+		struct pg_variable *other = &variables->items[i];
+
+		if (!pg_equal(other->name, local.name)) {
+			variables->items[kept++] = *other;
+			continue;
+		}
+		// clang lists a function's statics in its outermost block, wherever they are
+		// declared.
+		bool are_rivals = is_child_of(block, other) && is_child_of(block, &local);
+		if (are_rivals && other->is_parameter && is_at_entry(visible))
 			return;
+		if (visible->line && visible->line < declared_line(&local)) {
+			other->is_doubtful |= are_rivals && visible->line < declared_line(other);
+			return;
+		}
+		local.is_doubtful = verdict == DOUBTFUL ||
+				    (are_rivals && visible->line != declared_line(&local));
 	}
-	local.is_doubtful = verdict == DOUBTFUL && kept < variables->count;
 	variables->count = kept;
 	pg_push(visible->arena, variables, local);
 }
@@ -95,7 +135,7 @@ static void add_locals_of(struct visibility *visible, Dwarf_Die *block, enum ver
 	pg_for_each_child (child, &origin) {
 		if (dwarf_tag(&child) == DW_TAG_variable) {
 			Dwarf_Die own = is_copy ? concrete_entry(block, &child) : child;
-			add_local(visible, &own, verdict);
+			add_local(visible, block, &own, verdict);
 		}
 	}
 	if (!is_copy)
@@ -109,7 +149,7 @@ static void add_locals_of(struct visibility *visible, Dwarf_Die *block, enum ver
 		pg_for_each (variable, &visible->variables)
 			is_listed |= variable->die.address == child.addr;
 		if (!is_listed)
-			add_local(visible, &child, verdict);
+			add_local(visible, block, &child, verdict);
 	}
 }
 
@@ -227,11 +267,9 @@ pg_variables pg_visible_variables(struct pg_arena *arena, const struct pg_copy *
 	add_block(&visible, &die, VISIBLE, 0);
 	for (size_t i = 0; line && i < visible.variables.count; i++) {
 		struct pg_variable *variable = &visible.variables.items[i];
-		Dwarf_Die own = pg_die_open(variable->die);
 
-		variable->is_doubtful |= pg_lost_local_may_hide(
-			copy, variable->name, (unsigned)pg_die_number(&own, DW_AT_decl_line, 0),
-			line);
+		variable->is_doubtful |=
+			pg_lost_local_may_hide(copy, variable->name, declared_line(variable), line);
 	}
 	return visible.variables;
 }

@@ -231,3 +231,32 @@ three_lines() {
 		assert_output_has $'     29  \tif (denied)'
 	done
 }
+
+@test "statics of one name in different blocks are not taken for each other" {
+	source_file a.c <<-'EOF'
+		int f(int n)
+		{
+			static int seen = 1;
+			e(seen++);
+			if (e(0)) {
+				static int seen = 2, n = 3;
+				e(seen++ + n++);
+			}
+			return e(seen + n);
+		}
+	EOF
+	build clang
+	fetches 'f n' 'n=%di:s32'
+	fetches 'f $params' 'n=%di:s32'
+	fetches 'f:3 seen' 'seen=@f.seen+0:s32'
+	refuses 'f:8 seen' 'two variables have that name'
+	refuses 'f:8 n' 'two variables have that name'
+
+	build gcc
+	ask -D 'f:3 seen'
+	local outer=${output##* }
+	ask -D 'f:8 seen'
+	[[ $status == 0 && ${output##* } == "$outer" ]]
+	ask -D 'f:6 seen'
+	[[ $status == 0 && ${output##* } != "$outer" ]]
+}
