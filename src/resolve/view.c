@@ -45,6 +45,12 @@ static bool is_at_call_start(const struct pg_view *view)
 	       !spot->is_return;
 }
 
+// A system call keeps its declared parameters when the probe has to move off its entry.
+static bool is_for_entry(const struct pg_view *view)
+{
+	return view->scope.is_at_entry || (view->has_moved && view->spot->is_syscall);
+}
+
 struct pg_view pg_view_at(struct pg_job *job, const struct pg_spot *spot,
 			  const struct pg_placement *placement)
 {
@@ -59,9 +65,9 @@ struct pg_view pg_view_at(struct pg_job *job, const struct pg_spot *spot,
 
 	if (spot->is_return)
 		view.context = PG_AT_RETURN;
-	if (spot->declaration && (view.scope.is_at_entry || !spot->copy))
+	if (spot->declaration && (is_for_entry(&view) || !spot->copy))
 		view.declared = pg_copy_signature(job->arena, spot->declaration).parameters;
-	if (spot->copy && (spot->keeps_own_parameters || !view.scope.is_at_entry ||
+	if (spot->copy && (spot->keeps_own_parameters || !is_for_entry(&view) ||
 			   !(spot->declaration || spot->wrapper)))
 		view.variables = pg_visible_variables(job->arena, spot->copy,
 						      view.has_moved ? spot->moment.address
@@ -197,18 +203,14 @@ static uint64_t written_between(struct pg_job *job, uint64_t a, uint64_t b)
 	return written;
 }
 
-// The debug info may know a variable only at the spot itself. That serves a probe which moved, as
-// long as the value is in registers that nothing on the way changes.
-static const struct pg_location *carried_from_spot(struct pg_view *view,
-						   const struct pg_variable *variable)
+// A location at the spot serves a probe which moved, as long as the value is in registers that
+// nothing on the way changes. NULL otherwise.
+static const struct pg_location *carry(const struct pg_view *view,
+				       const struct pg_location *location)
 {
-	struct pg_view origin = *view;
 	uint64_t written =
 		written_between(view->job, view->spot->moment.address, view->scope.moment.address);
 
-	origin.scope = scope_at(view->job, view->spot, view->spot->moment);
-	origin.conventional = NULL;
-	const struct pg_location *location = locate_own(&origin, variable);
 	pg_for_each (piece, &location->pieces) {
 		if (piece->kind == PG_PIECE_MEMORY)
 			return NULL;
@@ -220,6 +222,17 @@ static const struct pg_location *carried_from_spot(struct pg_view *view,
 		}
 	}
 	return location;
+}
+
+// The debug info may know a variable only at the spot itself.
+static const struct pg_location *carried_from_spot(struct pg_view *view,
+						   const struct pg_variable *variable)
+{
+	struct pg_view origin = *view;
+
+	origin.scope = scope_at(view->job, view->spot, view->spot->moment);
+	origin.conventional = NULL;
+	return carry(view, locate_own(&origin, variable));
 }
 
 static const struct pg_location *locate(struct pg_view *view, const struct pg_variable *variable)
@@ -240,12 +253,14 @@ static void locate_declared(struct pg_view *view, size_t index, struct pg_object
 
 	if (spot->is_syscall)
 		object->space = PG_SPACE_USER;
-	if (view->scope.is_at_entry && spot->wrapper) {
+	if (is_for_entry(view) && spot->wrapper) {
 		object->location = pg_wrapped_parameter(job, spot, index, &object->type);
-	} else if (view->scope.is_at_entry && !pg_copy_has_altered_signature(spot->declaration)) {
+	} else if (is_for_entry(view) && !pg_copy_has_altered_signature(spot->declaration)) {
 		struct pg_signature signature = pg_copy_signature(job->arena, spot->declaration);
 		object->location = pg_conventional_parameters(job, &signature)[index];
 	}
+	if (object->location && !view->scope.is_at_entry)
+		object->location = carry(view, object->location);
 	if (!object->location)
 		object->location = pg_location_absent(job->arena, PG_WHY_OPTIMIZED_OUT);
 }

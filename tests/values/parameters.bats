@@ -203,3 +203,20 @@ system_call() {
 	ask -D 'sys_open path:string'
 	warns "':ustring'"
 }
+
+@test "a system call keeps its declared types where the probe has to move" {
+	source_file a.c <<-'EOF'
+		static inline long __do_sys_open(int dfd, unsigned short mode, int flags)
+		{ return dfd + mode + flags; }
+		long __se_sys_open(long dfd, long mode, long flags)
+		{
+			__asm__ volatile("c.addiw %0, 0" : "+r"(flags), "+r"(dfd), "+r"(mode));
+			return __do_sys_open(dfd, mode, flags);
+		}
+		long sys_open(int, unsigned short, int) __attribute__((alias("__se_sys_open")));
+	EOF
+	build clang-riscv64
+	ask --kernel-version=6.1 -D 'sys_open $params'
+	assert_output 'p:probe/sys_open sys_open+2 dfd=%a0:s32 mode=%a1:x16'
+	warns "'flags' is left out"
+}
