@@ -42,6 +42,9 @@ def gdb_value(expression: str, variable: gdb.Symbol) -> gdb.Value | None:
 
 def as_number(value: gdb.Value) -> int:
     kind = value.type.strip_typedefs()
+    # gdb can print an __int128, but not convert it.
+    if kind.code == gdb.TYPE_CODE_INT and kind.sizeof > 8:
+        return int(value.format_string(format="x"), 16)
     if kind.code in SCALARS:
         return int(value)
     # A small struct or array, which a fetch shows as its bytes.
@@ -53,13 +56,14 @@ def as_number(value: gdb.Value) -> int:
 def agrees(machine: Machine, arguments: list[Record], value: gdb.Value) -> bool:
     fetches = [argument["fetch"] for argument in arguments]
     theirs = as_number(value)
+    bits = 8 * machine.kernel.word_size
     try:
-        ours = sum(evaluate(machine, fetch) << 32 * half for half, fetch in enumerate(fetches))
+        ours = sum(evaluate(machine, fetch) << bits * half for half, fetch in enumerate(fetches))
     except Fault:
         return False
     # Halves and bitfields have no sign in a trace.
     if len(fetches) == 2:
-        theirs %= 2**64
+        theirs %= 2**(2 * bits)
     elif theirs < 0 and (field := re.search(r":b(\d+)@", fetches[0])):
         theirs %= 2**int(field[1])
     elif theirs < 0 and value.type.strip_typedefs().code == gdb.TYPE_CODE_ENUM:

@@ -10,7 +10,7 @@ from lab import tap
 from lab.debugger import run_in_gdb
 from lab.kernel import Kernel
 
-EXPLAINED = (Verdict.EARLIER_VIEW, Verdict.UNWRITTEN_SLOT)
+LISTED = (Verdict.DIFFERENT, Verdict.EARLIER_VIEW, Verdict.UNWRITTEN_SLOT)
 
 
 def describe(finding: Finding) -> str:
@@ -46,7 +46,7 @@ def main() -> int:
     def findings_on(name: str) -> list[Finding]:
         return run_in_gdb(Kernel(name), "differential.gdb_values:compare", args.count, args.seed)
 
-    listed = (*EXPLAINED, Verdict.REFUSED) if args.verbose else EXPLAINED
+    listed = (*LISTED, Verdict.REFUSED) if args.verbose else LISTED
     complaints, everything = {}, []
     with ThreadPoolExecutor(args.jobs) as pool:
         for name, findings in zip(args.kernels, pool.map(findings_on, args.kernels)):
