@@ -1,6 +1,7 @@
 """The known kinds of difference from perf probe, which docs/perf-probe.md explains."""
 
 import re
+import subprocess
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
@@ -17,15 +18,16 @@ class Kind(Enum):
     PART_CLONE = "perf also probes a .part clone"
     NO_STATEMENT = "perf probes a line on which no statement of the function begins"
     LATER_ADDRESS = "perf probes a line at a later instruction"
-    MOVED = "probegen moves a probe that would not always fire"
+    MOVED = "probegen moves a probe off its instruction"
     EXTRA_PLACE = "probegen finds a place that perf does not"
     LINE_ORDER = "lines in another order"
+    ALIAS = "another symbol for the same address"
     EVENT_NAME = "events numbered differently"
     ARGUMENT_ORDER = "arguments in another order"
     EXTRA_ARGUMENT = "probegen reads a value that perf leaves out"
     HALVES = "perf reads half of a 64-bit value"
     FIRST_OPERATION = "perf runs only the first operation of a location"
-    FOREIGN_PARAMETER = "perf adds the parameters of a function inlined at the same address"
+    FOREIGN_PARAMETER = "perf adds variables of a function inlined at the same address"
     AGGREGATE = "perf reads the first bytes of a struct or array"
     VOID_RETURN = "perf reads the return value of a void function"
     NARROW_RETURN = "perf reads a whole register for a narrow return value"
@@ -103,7 +105,8 @@ class Comparison:
             return Kind.NO_STATEMENT, theirs.text
         for warning in self.result["warnings"]:
             for text in (warning["message"], *warning.get("details", ())):
-                if warning["reason"] == "moved" and f"{theirs.place} moved" in text:
+                if warning["reason"] == "moved" and re.search(
+                        re.escape(theirs.place) + "( moved|, now at)", text):
                     return Kind.MOVED, text
         if self.ours and re.search(r"\.part\.\d+.*\+[08]$", theirs.place):
             return Kind.PART_CLONE, theirs.text
@@ -116,7 +119,8 @@ class Comparison:
 
     def pair_differences(self, ours: Line, theirs: Line) -> Differences:
         if ours.place != theirs.place:
-            yield Kind.UNKNOWN, f"{ours.place} for {theirs.place}"
+            is_alias = ours.place.partition("+")[2] == theirs.place.partition("+")[2]
+            yield Kind.ALIAS if is_alias else Kind.UNKNOWN, f"{ours.place} for {theirs.place}"
         if ours.event != theirs.event:
             is_numbered = len({re.sub(r"(_\d+)?(__return)?(_\d+)?$", "", line.event)
                                for line in (ours, theirs)}) == 1
@@ -140,14 +144,22 @@ class Comparison:
             return Kind.HALVES, detail
         if fetch == "$retval" and mine and re.fullmatch(r"\$retval:[sx](8|16|32)", mine):
             return Kind.NARROW_RETURN, detail
-        function, _, arguments = self.result["spec"].partition(" ")
-        if arguments == "$params" and not mine and any(
-                line.symbol == function and name not in line.arguments for line in self.perfs):
+        if not mine and self.is_foreign(ours, name):
             return Kind.FOREIGN_PARAMETER, detail
         if mine == "not-scalar":
             return Kind.AGGREGATE, detail
         # A location that starts with a register and an offset becomes a load, whatever follows.
         if (load := re.match(r"[+-]\d+\(%\w+\)", fetch)) and mine and (
-                mine == "needs-arithmetic" or f"({load[0]})" in mine):
+                mine == "needs-arithmetic" or f"({load[0]})" in mine
+                or load[0] == f"+0({mine.partition(':')[0]})"):
             return Kind.FIRST_OPERATION, detail
         return Kind.UNKNOWN, detail
+
+    def is_foreign(self, ours: Line, name: str) -> bool:
+        """The instruction is another function's, or perf's line for the entry lacks the name."""
+        point, _, arguments = self.result["spec"].partition(" ")
+        function = point.partition(":")[0]
+        innermost = subprocess.check_output(
+            ["addr2line", "-fe", self.kernel.vmlinux, hex(ours.address)], text=True).split()[0]
+        return arguments in ("$params", "$vars") and (innermost != function or any(
+            line.symbol == function and name not in line.arguments for line in self.perfs))
