@@ -88,18 +88,38 @@ static bool is_untracked(const struct claim *claim)
 	       (is_passed_by_reference(claim) || !pg_copy_tracks_registers(host));
 }
 
+// Whether a narrow argument is named anywhere but at the end of its slot where the ABI puts it.
+static bool is_misplaced_in_slot(const struct claim *claim, uint64_t offset)
+{
+	const struct pg_type *type = claim->variable->type;
+	uint64_t word = claim->arch->word_size;
+
+	if (!claim->scope->debug->big_endian || type->size >= word)
+		return false;
+	if (pg_type_has_members(type) && claim->arch->convention->structs_are_left_justified)
+		return offset % word != 0;
+	return (offset + type->size) % word != 0;
+}
+
+// Without a call-frame rule, any slot of the stack may be one that the caller filled.
+static bool may_be_argument_slot(const struct claim *claim, const struct pg_expr *address)
+{
+	if (pg_scope_frame_address(claim->scope)->kind != PG_EXPR_UNKNOWN)
+		return pg_scope_slot_is_incoming(claim->scope, address);
+	return address->kind == PG_EXPR_REGISTER &&
+	       (address->number == claim->arch->stack_pointer ||
+		address->number == claim->arch->frame_pointer);
+}
+
 // clang names the stack slot of an argument where the slot holds more or less than the value: the
-// pointer to a large struct, or a narrow number at its far end.
+// pointer to a large struct, or a narrow value as widened to an int or a word.
 static bool misreads_slot(const struct claim *claim)
 {
 	const struct pg_piece *piece = claim->location->pieces.items;
-	uint64_t word = claim->arch->word_size;
 
-	if (piece->kind != PG_PIECE_MEMORY || !pg_scope_slot_is_incoming(claim->scope, piece->expr))
+	if (piece->kind != PG_PIECE_MEMORY || !may_be_argument_slot(claim, piece->expr))
 		return false;
-	return is_passed_by_reference(claim) ||
-	       (claim->scope->debug->big_endian && pg_type_is_scalar(claim->variable->type) &&
-		claim->variable->type->size < word && piece->expr->offset % word == 0);
+	return is_passed_by_reference(claim) || is_misplaced_in_slot(claim, piece->expr->offset);
 }
 
 // clang lists the registers of a parameter's halves low half first, whatever the byte order, but
