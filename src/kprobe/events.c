@@ -8,6 +8,7 @@ struct probe {
 	// The place and the arguments as a removal must spell them.
 	pg_strings selector;
 	bool is_defined;
+	uint64_t slot;
 };
 
 // An event without probes does not exist for the kernel.
@@ -83,13 +84,16 @@ static bool is_selected(const struct probe *probe, const char *const *words, siz
 }
 
 // How many it removed.
-static size_t remove_probes(struct event *event, const char *const *words, size_t count)
+static size_t remove_probes(struct pg_events *events, struct event *event, const char *const *words,
+			    size_t count)
 {
 	size_t before = event->probes.count, kept = 0;
 	pg_for_each (probe, &event->probes) {
 		(*probe)->is_defined = !is_selected(*probe, words, count);
 		if ((*probe)->is_defined)
 			event->probes.items[kept++] = *probe;
+		else
+			pg_slot_release(&events->slots, (*probe)->slot);
 	}
 	event->probes.count = kept;
 	return before - kept;
@@ -113,7 +117,8 @@ static struct pg_error *check_append(struct pg_arena *arena, const char *full_na
 
 struct pg_error *pg_events_define(struct pg_events *events, struct pg_arena *arena,
 				  const struct pg_dialect *dialect,
-				  const struct pg_definition *definition, pg_errors *warnings)
+				  const struct pg_definition *definition, uint64_t slot,
+				  pg_errors *warnings)
 {
 	const char *full_name = pg_format(arena, "%s/%s", definition->group, definition->event);
 	const char *signature = pg_definition_signature(arena, dialect, definition);
@@ -125,7 +130,7 @@ struct pg_error *pg_events_define(struct pg_events *events, struct pg_arena *are
 		pg_error_note(warning, "%s",
 			      pg_dialect_require(arena, dialect, PG_FEATURE_APPEND)->message);
 		pg_push(arena, warnings, warning);
-		remove_probes(event, NULL, 0);
+		remove_probes(events, event, NULL, 0);
 	}
 	if (event->probes.count)
 		PG_TRY(check_append(arena, full_name, event->signature, signature));
@@ -138,7 +143,8 @@ struct pg_error *pg_events_define(struct pg_events *events, struct pg_arena *are
 	if (probe->is_defined)
 		return pg_fail(arena, PG_WHY_EVENT_CLASH, "the event %s already has this probe",
 			       full_name);
-	*probe = (struct probe){selector_of(events->arena, definition), true};
+	*probe = (struct probe){selector_of(events->arena, definition), true, slot};
+	pg_slot_take(&events->slots, events->arena, slot);
 	pg_push(events->arena, &event->probes, probe);
 	return NULL;
 }
@@ -160,10 +166,10 @@ struct pg_error *pg_events_remove(struct pg_events *events, struct pg_arena *are
 	struct event *event = pg_map_get(&events->by_full_name, key);
 	event_list *list = pg_map_get(&events->by_partial_name, key);
 	if (event)
-		removed = remove_probes(event, words, count);
+		removed = remove_probes(events, event, words, count);
 	else if (list)
 		pg_for_each (listed, list)
-			removed += remove_probes(*listed, words, count);
+			removed += remove_probes(events, *listed, words, count);
 	if (removed)
 		return NULL;
 	if (!count)

@@ -70,6 +70,11 @@ struct pg_probe_rules {
 	// Bytes before the trap of a control-flow integrity check that belong to the check.
 	uint8_t cfi_check_length;
 
+	// A kernel that has this symbol steps all probes on its own code there, and so has room for
+	// only so many addresses. Those on ftrace sites are not stepped. May be NULL.
+	const char *stepping_page;
+	uint16_t stepping_slots;
+
 	// The four bytes that indirect calls must land on, or NULL.
 	const char *landing_pad;
 	// A probe on a function's landing pad moves to the next instruction.

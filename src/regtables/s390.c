@@ -48,6 +48,8 @@ static const struct pg_kernel_traits kernel = {
 			.config_option = "S390",
 			.argument_words_since = PG_LINUX(5, 16),
 			.refused_text = refused_text,
+			.stepping_page = "kprobes_insn_page",
+			.stepping_slots = 4096 / 6,
 			.ftrace = {.takes_probes_until = PG_LINUX_CURRENT,
 				   .garbled_registers = 1 << 0 | 1 << 1},
 			.alternative_layouts = alternative_layouts,

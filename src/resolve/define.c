@@ -25,6 +25,9 @@ struct definer {
 	struct pg_error *first_refusal;
 	// The lines so far, less their names.
 	struct pg_map lines;
+	// The slots that they need and no earlier spec has.
+	pg_addresses new_slots;
+	struct pg_slots own_slots;
 };
 
 static void fail(struct definer *definer, struct pg_error *error)
@@ -85,6 +88,7 @@ static void add_probe(struct definer *definer, const struct pg_spot *spot,
 		.definition = {.is_return = spot->is_return, .place = placement->site.place},
 		.position = pg_spot_position(job, spot, placement->site.address),
 	};
+	uint64_t slot = placement->site.slot;
 	pg_fields fields = {0};
 
 	pg_for_each (request, &definer->spec->requests)
@@ -111,6 +115,11 @@ static void add_probe(struct definer *definer, const struct pg_spot *spot,
 		pg_summary_add(job->arena, &definer->summary, PG_DOUBTED, probe.position.label,
 			       NULL, placement->doubt);
 	pg_job_warn(job, pg_site_caveat(job->target, job->arena, &placement->site));
+	if (pg_slot_is_needed(&job->resolver->slots, slot) &&
+	    pg_slot_is_needed(&definer->own_slots, slot)) {
+		pg_slot_take(&definer->own_slots, job->arena, slot);
+		pg_push(job->arena, &definer->new_slots, slot);
+	}
 	probe.chain = pg_plan_chain(job, spot, &probe.position);
 	pg_push(job->arena, &definer->resolution.probes, probe);
 }
@@ -226,8 +235,13 @@ static struct pg_error *define(struct definer *definer)
 	}
 	if (resolution->errors.count)
 		return NULL;
+	PG_TRY(pg_error_at(pg_site_require_slots(job->target, job->arena, job->resolver->slots.used,
+						 definer->new_slots.count),
+			   spec->point.span));
 	PG_TRY(pg_name_events(job, spec, resolution));
 	PG_TRY(pg_record_chains(job, resolution));
+	pg_for_each (slot, &definer->new_slots)
+		pg_slot_take(&job->resolver->slots, job->resolver->arena, *slot);
 	pg_summary_warn(job, &definer->summary, spots.count);
 	warn_of_long_events(definer);
 	return NULL;

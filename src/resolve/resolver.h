@@ -3,6 +3,7 @@
 #define PG_RESOLVE_RESOLVER_H
 
 #include "base/map.h"
+#include "kprobe/slots.h"
 #include "spec/spec.h"
 #include "target/target.h"
 
@@ -32,6 +33,7 @@ struct pg_resolver {
 	struct pg_map events;
 	// The set of those that hold only stack.
 	struct pg_map stack_events;
+	struct pg_slots slots;
 };
 
 // Announces a spec that will be resolved in `binary`. Given all specs first, the debug info is read

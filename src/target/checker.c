@@ -27,6 +27,7 @@ struct line {
 	// NULL if the place is in no image that was given.
 	struct pg_target *home;
 	enum pg_fetch_context context;
+	uint64_t slot;
 	// For each argument, the number of the one that was written; empty if those are the same.
 	pg_addresses origins;
 };
@@ -114,6 +115,10 @@ static struct pg_error *try_place(struct line *line, struct pg_target *target,
 	if (error)
 		return pg_error_context(error, "cannot probe %s",
 					line->command.words.items[PG_COMMAND_PLACE_WORD]);
+	const struct pg_slots *slots = &line->checker->events.slots;
+	line->slot = site.slot;
+	PG_TRY(pg_site_require_slots(target, line->arena, slots->used,
+				     pg_slot_is_needed(slots, site.slot)));
 	warn_of_place(line, pg_site_bypass(line->arena, &function, site.address));
 	warn_of_place(line, pg_site_caveat(target, line->arena, &site));
 	if (!site.is_entry)
@@ -286,7 +291,7 @@ static struct pg_error *check_definition(struct line *line)
 	pg_for_each (target, &line->checker->targets)
 		PG_TRY(pg_builtin_event_clash(*target, line->arena, definition));
 	return pg_events_define(&line->checker->events, line->arena, line->dialect, definition,
-				line->warnings);
+				line->slot, line->warnings);
 }
 
 struct pg_error *pg_checker_line(struct pg_checker *checker, struct pg_arena *arena,

@@ -109,9 +109,12 @@ struct pg_error *pg_attempt_probe(struct pg_target *target, struct pg_arena *are
 		PG_TRY(return_refusal(target, arena, &function, &site));
 	PG_TRY(pg_instruction_refusal(target, arena, site.address));
 
-	uint64_t garbled = pg_target_rules(target)->ftrace.garbled_registers;
-	if (garbled && pg_table_is_ftrace_site(target, site.address))
-		site.garbled_registers = garbled;
+	const struct pg_probe_rules *rules = pg_target_rules(target);
+	if (rules->ftrace.garbled_registers && pg_table_is_ftrace_site(target, site.address))
+		site.garbled_registers = rules->ftrace.garbled_registers;
+	if (rules->stepping_page && pg_symbol_named(target->image, rules->stepping_page) &&
+	    !pg_table_is_ftrace_site(target, site.address))
+		site.slot = site.address;
 	*ret = site;
 	*ret_function = function;
 	return NULL;

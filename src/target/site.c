@@ -102,3 +102,18 @@ struct pg_error *pg_site_caveat(struct pg_target *target, struct pg_arena *arena
 				pg_table_description(kind));
 	return NULL;
 }
+
+struct pg_error *pg_site_require_slots(struct pg_target *target, struct pg_arena *arena,
+				       size_t used, size_t wanted)
+{
+	size_t room = pg_target_rules(target)->stepping_slots;
+
+	if (wanted == 0 || used + wanted <= room)
+		return NULL;
+	return pg_error_note(
+		pg_fail(arena, PG_WHY_LIMIT,
+			"this kernel has room for probes at %zu addresses other than ftrace sites; "
+			"this needs %zu, and earlier lines have %zu",
+			room, wanted, used),
+		"leave out inlined copies with --no-inlines, or install fewer at a time");
+}

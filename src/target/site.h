@@ -12,6 +12,8 @@ struct pg_site {
 	bool is_entry;
 	// Bit N: the saved register N is not what the code has there.
 	uint64_t garbled_registers;
+	// The address again if the probe takes one of a limited number of slots, else 0.
+	uint64_t slot;
 };
 
 // Spells `address` and applies every rule on places. Of several symbols at one address,
@@ -27,6 +29,10 @@ bool pg_refusal_is_local(enum pg_reason reason);
 // A caveat on an accepted place, such as a module's init text; else NULL.
 struct pg_error *pg_site_caveat(struct pg_target *target, struct pg_arena *arena,
 				const struct pg_site *site);
+
+// Fails if the kernel has no room for `wanted` slots beside those that earlier lines have `used`.
+struct pg_error *pg_site_require_slots(struct pg_target *target, struct pg_arena *arena,
+				       size_t used, size_t wanted);
 
 // Makes `fetch` read the contents of `address`, which is in the image's data: sets its source, name
 // and number. Refuses per-CPU data and what no symbol known to the kernel can reach.

@@ -287,7 +287,7 @@ static struct pg_error *run_line(struct pg_events *events, const struct pg_diale
 	PG_TRY(pg_command_parse(&arena, dialect, line, &command));
 	if (command.kind == PG_COMMAND_REMOVE)
 		return pg_events_remove(events, &arena, dialect, &command);
-	return pg_events_define(events, &arena, dialect, &command.definition, warnings);
+	return pg_events_define(events, &arena, dialect, &command.definition, 0, warnings);
 }
 
 // `steps` holds lines and their verdicts in turn, and ends with NULL. Returns the warnings' count.
