@@ -6,15 +6,15 @@ build="gcc libc6-dev make pkg-config libdw-dev libelf-dev liblzma-dev libzstd-de
 	libzydis-dev libjson-c-dev"
 test="$build bats libcmocka-dev python3 python3-jsonschema jq binutils-multiarch elfutils dwz
 	gcc-s390x-linux-gnu clang-16 lld-16 llvm-16 rustc xz-utils zstd busybox parallel zsh man-db git"
-kernels="$test linux-source-6.1 cpio gdb-multiarch qemu-system-arm qemu-system-mips qemu-system-misc qemu-system-ppc
-	qemu-system-x86"
+kernels="$test linux-source-6.1 bc bison flex perl cpio gdb-multiarch
+	qemu-system-arm qemu-system-mips qemu-system-misc qemu-system-ppc qemu-system-x86"
 hosts="$test qemu-user gcc-i686-linux-gnu locales"
 running="$test qemu-user gcc-i686-linux-gnu gcc-mips-linux-gnu"
 fuzz="$build clang-14 libclang-rt-14-dev llvm-14"
 ci="$kernels $hosts $running $fuzz
 	clang-format clang-tidy shellcheck flake8 mypy abigail-tools dpkg-dev musl"
 bench="$kernels hyperfine linux-perf time"
-kernel_builds="$kernels bc bison bzip2 dpkg-dev flex perl llvm-16
+kernel_builds="$kernels bzip2 dpkg-dev
 	gcc-arm-linux-gnueabihf gcc-riscv64-linux-gnu libc6-dev-riscv64-cross gcc-powerpc64-linux-gnu
 	libc6-dev-ppc64-cross"
 

@@ -3,7 +3,9 @@ UNIT_SOURCES := $(sort $(wildcard tests/unit/*_test.c tests/arch/*_test.c))
 UNIT_PROGRAMS := $(UNIT_SOURCES:%.c=$(BUILD)/%)
 BATS_FILES := $(filter-out tests/kernels/% tests/packaging/% tests/structure/% tests/hosts/% \
 	tests/compat/abi.bats,$(sort $(wildcard tests/*.bats tests/*/*.bats)))
-KERNEL_TESTS := $(sort $(wildcard tests/kernels/*.bats tests/kernels/each-kernel/*))
+# These first build a kernel, which takes minutes.
+BUILT_TESTS ?= $(sort $(wildcard tests/kernels/built/*.bats))
+KERNEL_TESTS := $(BUILT_TESTS) $(sort $(wildcard tests/kernels/*.bats tests/kernels/each-kernel/*))
 
 # The kernels that Debian ships; the others in the table take minutes each to build.
 KERNELS ?= $(shell awk '!/^\#/ && $$3 != "-" { print $$1 }' tests/kernels/kernels.tsv)

@@ -32,7 +32,7 @@ setup_file() {
 		for _ in 1 2 3 4 5 6 7; do [ -e /bin/busybox ]; done
 		echo 0 >&3
 		echo 0 >events/probe/enable
-		grep -c '^ *sh-.*: link_path_walk' trace
+		grep -c -- "-$$ .*: link_path_walk" trace
 		: >kprobe_events
 
 		echo "@@section global"

@@ -7,6 +7,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from lab.kernel import HOME, Kernel
 
@@ -69,12 +70,23 @@ class Guest(ExitStack):
         return self.wait_for("@@end", seconds).partition("@@begin\n")[2]
 
 
+def run_script(kernel: Kernel, script: str, files: Mapping[str, bytes], seconds: float = 300,
+               **options: Any) -> str:
+    """MIPS kernels now and then lose track of a probe while they step it, and oops on its closing
+    break. A line that is at fault does the same in a second boot."""
+    for _ in range(2):
+        with Guest(kernel, script, files, **options) as guest:
+            output = guest.output(seconds)
+        if "Break instruction in kernel code" not in output:
+            break
+    return output
+
+
 def run_sections(kernel: Kernel, scripts: Mapping[str, str],
                  files: Mapping[str, bytes]) -> dict[str, str]:
     """Runs several named scripts in one boot, and returns what each printed."""
     script = "".join(f"echo '@@section {name}'\n{text}\n" for name, text in scripts.items())
-    with Guest(kernel, script, files) as guest:
-        sections = guest.output().split("@@section ")[1:]
+    sections = run_script(kernel, script, files).split("@@section ")[1:]
     return {name: text for name, _, text in (section.partition("\n") for section in sections)}
 
 
