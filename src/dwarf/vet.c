@@ -233,6 +233,35 @@ static bool is_in_save_area(const struct claim *claim)
 	       pg_copy_signature(scope->arena, scope->host).is_variadic;
 }
 
+// Whether the expression does more with its first register than add an offset.
+static bool computes_further(struct pg_bytes code)
+{
+	struct pg_reader reader = pg_reader_at(code, 0, false);
+	uint64_t first = pg_read_unsigned(&reader, 1);
+
+	if (first < DW_OP_breg0 || first > DW_OP_breg31)
+		return false;
+	pg_read_sleb(&reader);
+	return pg_read_unsigned(&reader, 1) != DW_OP_stack_value;
+}
+
+// When clang spills a register that a value is computed from, it leaves out the load, and so
+// computes with the slot's address.
+static bool lacks_its_load(const struct claim *claim, const struct pg_piece *piece, unsigned number)
+{
+	const struct pg_expr *frame = pg_expr_root(pg_scope_frame_address(claim->scope));
+
+	if (piece->kind != PG_PIECE_VALUE || !pg_copy_is_from_clang(claim->scope->host) ||
+	    (number != claim->arch->stack_pointer &&
+	     (frame->kind != PG_EXPR_REGISTER || frame->number != number)))
+		return false;
+	for (const struct pg_expr *expr = piece->expr; expr; expr = expr->operand) {
+		if (expr->kind == PG_EXPR_LOAD)
+			return false;
+	}
+	return piece->expr->operand || computes_further(claim->testimony->entry->code);
+}
+
 static bool is_misstated(const struct claim *claim, const struct pg_piece *piece)
 {
 	const struct pg_scope *scope = claim->scope;
@@ -243,7 +272,8 @@ static bool is_misstated(const struct claim *claim, const struct pg_piece *piece
 		return false;
 	if (claim->single.size)
 		return may_be_unwritten(claim, piece);
-	if (awaits_delay_slot(claim, piece, root->number))
+	if (awaits_delay_slot(claim, piece, root->number) ||
+	    lacks_its_load(claim, piece, root->number))
 		return true;
 	if (piece->kind == PG_PIECE_MEMORY && !is_incoming(claim, piece) &&
 	    (precedes_its_store(claim) || is_in_save_area(claim)))

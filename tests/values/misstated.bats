@@ -80,3 +80,28 @@ load fixtures
 		refuses "f+$(offset_of f ret) a" "cannot read 'a'"
 	done
 }
+
+@test "a spilled flag is not read from the address of its slot" {
+	source_file a.c <<-'EOF'
+		int f(_Bool flag)
+		{
+			e(0);
+			__asm__ volatile("" ::: "x19", "x20", "x21", "x22", "x23", "x24", "x25", "x26",
+					 "x27", "x28");
+			return flag ? e(2) : 3;
+		}
+	EOF
+	cd "$BATS_TEST_TMPDIR" || return
+	clang-16 --target=aarch64-linux-gnu -O2 -g -S a.c
+	IMAGE=image
+	link_program image clang-aarch64 a.s
+	local place
+	place=f+$(offset_of f '\tbl\t')
+	ask -D "$place flag"
+	assert_output_has 'flag=-4(%x29)'
+
+	# In larger functions clang leaves DW_OP_deref_size and its operand out; nops stand for that.
+	awk '$1 == ".byte" && $2 == 148 { print ".byte 0x96, 0x96"; getline; next } 1' a.s >spilled.s
+	link_program image clang-aarch64 spilled.s
+	refuses "$place flag" 'cannot be relied on'
+}
