@@ -30,7 +30,7 @@ CALL = re.compile(r"\b(callq?|blx?|blr|brasl|basr)\s")
 class Probe(NamedTuple):
     kind: str
     spec: str
-    has_moved: bool
+    moves: list[int]
     pieces: list[Record]
 
 
@@ -91,6 +91,14 @@ def frame_of(record: Record) -> Frame:
                  record.get("line", 0), record["is_inlined"], int(record["address"], 16))
 
 
+def moves_of(result: Record) -> list[int]:
+    """For each probe that had to move, how far from it the statement begins."""
+    texts = (text for warning in result["warnings"] if warning["reason"] == "moved"
+             for text in (warning["message"], *warning.get("details", ())))
+    return [int(origin) - int(place) for text in texts
+            for origin, place in re.findall(r"\+(\d+)(?: moved to|, now at) \S+\+(\d+)", text)]
+
+
 def choose_probes(machine: Machine, count: int, seed: int) -> dict[int, Probe]:
     """At most one for each address."""
     executed = machine.executed_addresses()
@@ -114,7 +122,7 @@ def choose_probes(machine: Machine, count: int, seed: int) -> dict[int, Probe]:
         if places and len(pieces) <= MOST_PLACES:
             address = draw.choice(places)
             probes[address] = Probe(
-                kind_of[spec], spec, any(each["reason"] == "moved" for each in result["warnings"]),
+                kind_of[spec], spec, moves_of(result),
                 [piece for piece in result["probes"] if address_of(piece) == address])
     return probes
 
@@ -127,9 +135,9 @@ def compare(machine: Machine, count: int, seed: int) -> list[Hit]:
     hits: list[Hit] = []
     with trace.open("w") as file:
         for address in machine.stops(probes):
-            kind, spec, has_moved, pieces = probes[address]
+            kind, spec, moves, pieces = probes[address]
             file.writelines(printed_events(machine, pieces, len(hits)))
-            hits.append(Hit(kind, spec, has_moved, is_in_leaf(address), backtrace(200), [],
+            hits.append(Hit(kind, spec, moves, is_in_leaf(address), backtrace(200), [],
                             "nothing"))
 
     report = probegen.run(machine.kernel, CALL_GRAPH, "--quiet", "--from-file=-", "--format=json",

@@ -40,7 +40,7 @@ class Hit(NamedTuple):
     """One stop, with both call chains innermost first."""
     kind_of_place: str
     spec: str
-    has_moved: bool
+    moves: list[int]
     is_in_leaf: bool
     theirs: list[Frame]
     ours: list[Frame]

@@ -20,10 +20,8 @@ OTHER_ROW = "gdb prefers a nearby statement's line, and addr2line gives ours"
 EARLIER_STATEMENT = "the spec names an earlier statement at the address than gdb shows"
 MOVED = "the probe had to move off the statement that the spec names"
 LABEL = "assembly code is named by its nearest label, as the kernel names it"
+BEYOND = "gdb stops earlier, and objdump shows the call"
 DIFFERENT = "DIFFERENT"
-
-# How far a probe moves, in bytes.
-NEARBY = range(-16, 17)
 
 Lines = list[tuple[str, int]]
 
@@ -68,7 +66,7 @@ class Judge:
         self.kernel = kernel
         self.statements = statements_at(kernel, {
             hit.theirs[0].address + distance for hit in hits
-            for distance in (NEARBY if hit.has_moved else [0])})
+            for distance in (0, *hit.moves)})
         self.lines = lines_at(kernel, {frame.address - back for hit in hits for frame in hit.ours
                                        for back in (0, 1)})
 
@@ -84,6 +82,14 @@ class Judge:
         index = bisect_left(symbols, frame.address, key=lambda symbol: symbol[0])
         return self.kernel.addresses.get(frame.function) == symbols[index - 1][0]
 
+    def calls(self, caller: Frame, callee: Frame) -> bool:
+        """gdb gives up in the init code that the idle task has come from."""
+        start = self.kernel.addresses.get(caller.function, caller.address)
+        code = subprocess.check_output(
+            ["objdump", "-d", f"--start-address={start}", f"--stop-address={caller.address}",
+             self.kernel.vmlinux], text=True)
+        return code.rstrip().endswith(f"<{callee.function}>")
+
     def verdict(self, hit: Hit, ours: list[Frame], theirs: list[Frame], is_probe: bool) -> str:
         if ours == theirs:
             return SAME
@@ -98,8 +104,7 @@ class Judge:
             return OTHER_ROW
         if is_probe and self.is_statement(ours, theirs, 0):
             return EARLIER_STATEMENT
-        if is_probe and hit.has_moved and any(self.is_statement(ours, theirs, distance)
-                                              for distance in NEARBY):
+        if is_probe and any(self.is_statement(ours, theirs, distance) for distance in hit.moves):
             return MOVED
         return DIFFERENT
 
@@ -107,7 +112,9 @@ class Judge:
         ours, theirs = by_address(hit.ours), by_address(hit.theirs)
         verdicts = [self.verdict(hit, *pair, depth == 0)
                     for depth, pair in enumerate(zip(ours, theirs))]
-        return verdicts if 0 < len(ours) <= len(theirs) else [*verdicts, DIFFERENT]
+        verdicts += (BEYOND if self.calls(ours[depth][-1], ours[depth - 1][-1]) else DIFFERENT
+                     for depth in range(max(len(theirs), 1), len(ours)))
+        return verdicts if ours and theirs else [DIFFERENT]
 
 
 def side_by_side(hit: Hit) -> str:
