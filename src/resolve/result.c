@@ -56,6 +56,13 @@ struct pg_error *pg_view_result(struct pg_view *view, struct pg_object *ret)
 		return pg_fail(
 			job->arena, PG_WHY_OPTIMIZED_OUT,
 			"no caller is seen to use the result of this clone, so it may have none");
+	// clang drops each register of a result that no caller uses, and moves the other up.
+	if (spot->copy && pg_copy_is_from_clang(spot->copy) &&
+	    pg_copy_has_altered_signature(spot->copy) && pg_type_has_members(type) &&
+	    type->size > job->arch->word_size)
+		return pg_fail(job->arena, PG_WHY_OPTIMIZED_OUT,
+			       "the compiler changed this function's signature, so it may return "
+			       "only part of the struct");
 	*ret = (struct pg_object){.type = type, .location = pg_conventional_result(job, type)};
 	return NULL;
 }

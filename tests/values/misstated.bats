@@ -105,3 +105,17 @@ load fixtures
 	link_program image clang-aarch64 spilled.s
 	refuses "$place flag" 'cannot be relied on'
 }
+
+@test "a struct is not read from a function that clang made return half of it" {
+	source_file a.c <<-'EOF'
+		struct pair { long first, second; };
+		static __attribute__((noinline)) struct pair half(int n)
+		{ return (struct pair){ e(n), e(n + 1) }; }
+		__attribute__((noinline)) struct pair whole(int n)
+		{ return (struct pair){ e(n), e(n + 2) }; }
+		long f(int n) { return half(n).second + whole(n).second; }
+	EOF
+	build clang
+	fetches 'whole%return $retval.second' 'second=%dx:s64'
+	refuses 'half%return $retval.second' 'only part of the struct'
+}
