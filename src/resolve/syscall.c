@@ -92,6 +92,18 @@ static const struct pg_syscall_wrapper *wrapper_named_by(const struct pg_job *jo
 	return NULL;
 }
 
+// Whether the compiler kept the function apart from the entries that lead to it.
+static bool has_own_body(struct pg_job *job, const char *name, const pg_spots *entries)
+{
+	const struct pg_symbol *symbol = pg_symbol_named(job->image, name);
+
+	pg_for_each (entry, entries) {
+		if (symbol && entry->symbol && entry->symbol->address == symbol->address)
+			return false;
+	}
+	return symbol != NULL;
+}
+
 bool pg_add_syscall_spots(struct pg_job *job, const struct pg_point *point, const char *name,
 			  pg_spots *spots)
 {
@@ -121,6 +133,8 @@ bool pg_add_syscall_spots(struct pg_job *job, const struct pg_point *point, cons
 		if (found.count == 0 && model.declaration)
 			add_entries(job, call, point->file, model, &found);
 	}
+	if (pg_starts_with(name, SOURCE_PREFIX) && has_own_body(job, name, &found))
+		return false;
 	pg_for_each (spot, &found) {
 		// The source function of a call without parameters is the wrapper itself.
 		if (spot->wrapper && saved_registers_of(job->arena, spot->declaration))

@@ -192,6 +192,14 @@ system_call() {
 	defines 'sys_open%return $retval' 'r:probe/sys_open__return __x64_sys_open+0 $retval'
 }
 
+@test "a system call's source function is probed itself where it has a symbol" {
+	system_call __x64_ 'long r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di;' \
+		'regs->di, (void *)regs->si, (void *)regs->dx, regs->r10'
+	build gcc -fno-inline -fno-ipa-sra
+	defines '__do_sys_open dfd' 'p:probe/__do_sys_open __do_sys_open+0 dfd=%di:s32'
+	defines 'sys_open dfd' 'p:probe/sys_open __x64_sys_open+0 dfd=+112(%di):s32'
+}
+
 @test "a narrow parameter of a big-endian system call is at the end of its slot" {
 	system_call __s390x_ 'long args, psw[2], gprs[16], orig_gpr2;' \
 		'regs->orig_gpr2, (void *)regs->gprs[3], (void *)regs->gprs[4], regs->gprs[5]'
