@@ -57,11 +57,53 @@ static bool keeps_its_name(const struct pg_field *field)
 	       (!field->argument.name || field->argument.name == field->request->name);
 }
 
-void pg_settle_names(struct pg_arena *arena, pg_fields *fields)
+struct namer {
+	struct pg_arena *arena;
+	struct pg_map taken;
+	// Where each series NAME_1, NAME_2... has got to, by its first name. To start again for
+	// every field would take quadratic time.
+	struct pg_map last_numbers;
+};
+
+static bool claim(struct namer *namer, struct pg_field *field, const char *name)
+{
+	void **slot = pg_map_slot(namer->arena, &namer->taken, name);
+
+	if (*slot || pg_argument_name_is_reserved(name))
+		return false;
+	*slot = field;
+	return true;
+}
+
+static const char *numbered_name(struct namer *namer, const struct pg_field *field, size_t number)
 {
 	static const char *const suffixes[] = {
 		[PG_WHOLE] = "", [PG_LOW_HALF] = "_lo", [PG_HIGH_HALF] = "_hi"};
-	struct pg_map taken = {0};
+
+	return pg_fit_name(namer->arena, field->argument.name ? field->argument.name : "retval",
+			   suffixes[field->meaning.part], number, PG_MAX_ARGUMENT_NAME);
+}
+
+static const char *new_name(struct namer *namer, struct pg_field *field)
+{
+	const char *name = numbered_name(namer, field, 0);
+
+	if (claim(namer, field, name))
+		return name;
+	void **slot =
+		pg_map_slot(namer->arena, &namer->last_numbers, numbered_name(namer, field, 1));
+	if (!*slot)
+		*slot = pg_new(namer->arena, size_t);
+	size_t *last = *slot;
+	do
+		name = numbered_name(namer, field, ++*last);
+	while (!claim(namer, field, name));
+	return name;
+}
+
+void pg_settle_names(struct pg_arena *arena, pg_fields *fields)
+{
+	struct namer namer = {.arena = arena};
 	size_t position = 0;
 
 	pg_for_each (field, fields) {
@@ -69,22 +111,10 @@ void pg_settle_names(struct pg_arena *arena, pg_fields *fields)
 
 		position += !field->why_not;
 		if (keeps_its_name(field))
-			*pg_map_slot(arena, &taken,
-				     name ? name : pg_format(arena, "arg%zu", position)) = field;
+			claim(&namer, field, name ? name : pg_format(arena, "arg%zu", position));
 	}
 	pg_for_each (field, fields) {
-		const char *base = field->argument.name ? field->argument.name : "retval";
-
-		for (size_t number = 0; !keeps_its_name(field); number++) {
-			const char *name = pg_fit_name(arena, base, suffixes[field->meaning.part],
-						       number, PG_MAX_ARGUMENT_NAME);
-			void **slot = pg_map_slot(arena, &taken, name);
-
-			if (!*slot && !pg_argument_name_is_reserved(name)) {
-				*slot = field;
-				field->argument.name = name;
-				break;
-			}
-		}
+		if (!keeps_its_name(field))
+			field->argument.name = new_name(&namer, field);
 	}
 }

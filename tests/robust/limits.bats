@@ -169,6 +169,13 @@ build() {
 	assert_limit 2 1024 anonymous
 }
 
+@test "thousands of members whose names are cut to the same one" {
+	echo "struct s { $(seq -f "int $(repeat 40 m)%g;" 20000) }; int f(struct s *v) { return !v; }" >wide.c
+	build -O2 -g wide.c
+	bounded -k vmlinux -D 'f v->*'
+	assert_fails 1 '20000 arguments, and the kernel takes at most 128'
+}
+
 @test "the depth of scopes" {
 	echo "void f(void) { $(repeat 300 '{ volatile int v = 1; ') $(repeat 300 '}') }" >deep.c
 	build -O2 -g deep.c
