@@ -11,7 +11,7 @@ kernels="$test linux-source-6.1 bc bison flex perl cpio gdb-multiarch
 hosts="$test qemu-user gcc-i686-linux-gnu locales"
 running="$test qemu-user gcc-i686-linux-gnu gcc-mips-linux-gnu"
 fuzz="$build clang-14 libclang-rt-14-dev llvm-14"
-ci="$kernels $hosts $running $fuzz
+ci="$kernels $running $fuzz
 	clang-format clang-tidy shellcheck flake8 mypy abigail-tools dpkg-dev musl"
 bench="$kernels hyperfine linux-perf time"
 kernel_builds="$kernels bzip2 dpkg-dev
