@@ -10,7 +10,7 @@ enum {
 	// At a fault, Linux maps this much of a file.
 	FAULT_AROUND = 64 * 1024,
 	// This is a multiple of every size of page.
-	STRETCH_SIZE = 4 * 1024 * 1024,
+	STRETCH_SIZE = 2 * 1024 * 1024,
 	// This is MADV_POPULATE_WRITE, which older C libraries do not define.
 	POPULATE_WRITE = 23,
 };
@@ -45,7 +45,8 @@ static void map_stretch(const volatile uint8_t *stretch)
 		(void)stretch[at];
 }
 
-// The first task is the pass. The others begin at the back, to keep out of its way.
+// The first task is the pass. The others map the input from the back, to keep out of its way. A
+// pass that writes is slower than they are, so they map its output from the front and stay ahead.
 static void pass_or_map(void *data, size_t task, size_t worker, struct pg_arena *scratch)
 {
 	struct job *job = data;
@@ -59,8 +60,7 @@ static void pass_or_map(void *data, size_t task, size_t worker, struct pg_arena 
 	if (!job->has_passed && task <= job->input.count)
 		map_stretch(stretch_at(job->input, job->input.count - task));
 	if (!job->has_passed && task <= job->output.count)
-		madvise(stretch_at(job->output, job->output.count - task), STRETCH_SIZE,
-			POPULATE_WRITE);
+		madvise(stretch_at(job->output, task - 1), STRETCH_SIZE, POPULATE_WRITE);
 }
 
 void pg_map_pages_during(struct pg_bytes input, struct pg_bytes output, void (*pass)(void *),

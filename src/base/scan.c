@@ -24,7 +24,8 @@ enum {
 	// The scan prefetches this far ahead, because the processor's own prefetching stops at each
 	// page boundary.
 	PREFETCH_DISTANCE = 2048,
-	PARTS_PER_TASK = 16,
+	PARTS_PER_TASK = 32,
+	STREAMS = 4,
 };
 
 void pg_patterns_add(struct pg_patterns *patterns, struct pg_pattern pattern)
@@ -83,49 +84,60 @@ may_hold_any(const struct pg_patterns *patterns, const uint8_t *block, bool chec
 	return any[0] | any[1] | any[2] | any[3];
 }
 
+// Stretches of equal size that are scanned in step, since the processor fetches several distant
+// streams of bytes faster than one. The last block of each may be read to its full reach.
+struct streams {
+	const uint8_t *start;
+	size_t count, size;
+};
+
+// Divides all but the last few blocks of `bytes`.
+static struct streams streams_of(struct pg_bytes bytes, size_t count)
+{
+	size_t blocks = bytes.size < BLOCK_REACH ? 0 : (bytes.size - BLOCK_REACH) / BLOCK_SIZE + 1;
+
+	return (struct streams){bytes.data, count, blocks / count * BLOCK_SIZE};
+}
+
 // The telling pair alone rules out most blocks. The second test helps when even that pair is
 // common, as 00 01 is.
-__attribute__((always_inline)) static inline size_t scan_blocks(const struct pg_patterns *patterns,
-								struct pg_bytes part)
+__attribute__((always_inline)) static inline size_t
+scan_blocks(const struct pg_patterns *patterns, const struct streams *streams, size_t at)
 {
-	size_t at = 0;
+	const size_t ahead = PREFETCH_DISTANCE / streams->count;
 
-	for (; part.size - at >= BLOCK_REACH; at += BLOCK_SIZE) {
-		const uint8_t *block = part.data + at;
+	for (; at < streams->size; at += BLOCK_SIZE) {
+		for (size_t i = 0; i < streams->count; i++) {
+			const uint8_t *block = streams->start + i * streams->size + at;
 
-		__builtin_prefetch(block + PREFETCH_DISTANCE);
-		__builtin_prefetch(block + PREFETCH_DISTANCE + BLOCK_SIZE / 2);
-		if (may_hold_any(patterns, block, false) && may_hold_any(patterns, block, true) &&
-		    holds_any(patterns, block, BLOCK_REACH))
-			return at;
+			__builtin_prefetch(block + ahead);
+			__builtin_prefetch(block + ahead + BLOCK_SIZE / 2);
+			if (may_hold_any(patterns, block, false) &&
+			    may_hold_any(patterns, block, true))
+				return at;
+		}
 	}
-	return at < part.size && holds_any(patterns, part.data + at, part.size - at) ? at
-										     : part.size;
+	return streams->size;
 }
 
 #ifdef __x86_64__
-__attribute__((target("avx2"))) static size_t scan_with_avx2(const struct pg_patterns *patterns,
-							     struct pg_bytes part)
+__attribute__((target("avx2"))) static size_t
+scan_with_avx2(const struct pg_patterns *patterns, const struct streams *streams, size_t at)
 {
-	return scan_blocks(patterns, part);
+	return scan_blocks(patterns, streams, at);
 }
 #endif
 
-// Returns the offset of the first block in which a pattern begins, or else `part.size`.
-static size_t first_block_with(const struct pg_patterns *patterns, struct pg_bytes part)
+// Returns the first offset from `at` on where a pattern may begin in the block of some stream, or
+// else their size.
+static size_t next_candidate(const struct pg_patterns *patterns, const struct streams *streams,
+			     size_t at)
 {
 #ifdef __x86_64__
 	if (__builtin_cpu_supports("avx2"))
-		return scan_with_avx2(patterns, part);
+		return scan_with_avx2(patterns, streams, at);
 #endif
-	return scan_blocks(patterns, part);
-}
-
-bool pg_scan(const struct pg_patterns *patterns, struct pg_bytes part)
-{
-	if (patterns->count == 0 || patterns->count > PG_MAX_PATTERNS)
-		return patterns->count > 0;
-	return first_block_with(patterns, part) < part.size;
+	return scan_blocks(patterns, streams, at);
 }
 
 size_t pg_bytes_find(struct pg_bytes bytes, size_t offset, const void *needle, size_t size)
@@ -141,8 +153,10 @@ size_t pg_bytes_find(struct pg_bytes bytes, size_t offset, const void *needle, s
 	memcpy(start.items[0].bytes, (const uint8_t *)needle + zeros, start.items[0].size);
 
 	for (size_t at = offset; at < bytes.size; at += BLOCK_SIZE) {
+		struct streams rest = streams_of(pg_bytes_from(bytes, at + zeros), 1);
+
 		if (size >= sizeof(uint16_t))
-			at += first_block_with(&start, pg_bytes_from(bytes, at + zeros));
+			at += next_candidate(&start, &rest, 0);
 		const uint8_t *found = memmem(
 			bytes.data + at, PG_MIN(bytes.size - at, BLOCK_REACH + size), needle, size);
 
@@ -159,28 +173,68 @@ struct scan {
 	bool *found;
 };
 
+static struct pg_bytes all_bytes(const struct scan *scan)
+{
+	const struct pg_bytes *first = scan->parts, *last = &scan->parts[scan->count - 1];
+
+	return (struct pg_bytes){first->data, (size_t)(last->data - first->data) + last->size};
+}
+
+// Marks the parts that have a pattern among these bytes.
+static void mark_parts(const struct scan *scan, struct pg_bytes bytes)
+{
+	for (size_t i = 0; i < scan->count; i++) {
+		const struct pg_bytes *part = &scan->parts[i];
+		const uint8_t *start = PG_MAX(bytes.data, part->data);
+		const uint8_t *end = PG_MIN(bytes.data + bytes.size, part->data + part->size);
+
+		if (start < end && !scan->found[i])
+			scan->found[i] = holds_any(scan->patterns, start, (size_t)(end - start));
+	}
+}
+
 static void scan_some_parts(void *data, size_t task, size_t worker, struct pg_arena *scratch)
 {
-	const struct scan *scan = data;
+	const struct scan *all = data;
 	size_t first = task * PARTS_PER_TASK;
+	const struct scan scan = {all->patterns, all->parts + first,
+				  PG_MIN(all->count - first, PARTS_PER_TASK), all->found + first};
+	const struct streams streams = streams_of(all_bytes(&scan), STREAMS);
 
 	(void)worker;
 	(void)scratch;
-	for (size_t i = first; i < PG_MIN(first + PARTS_PER_TASK, scan->count); i++) {
-		if (!scan->found[i])
-			scan->found[i] = pg_scan(scan->patterns, scan->parts[i]);
+	for (size_t at = 0; (at = next_candidate(scan.patterns, &streams, at)) < streams.size;
+	     at += BLOCK_SIZE) {
+		for (size_t i = 0; i < STREAMS; i++)
+			mark_parts(&scan, (struct pg_bytes){streams.start + i * streams.size + at,
+							    BLOCK_REACH});
 	}
+	mark_parts(&scan, pg_bytes_from(all_bytes(&scan), STREAMS * streams.size));
 }
 
 void pg_scan_parts(const struct pg_patterns *patterns, const struct pg_bytes *parts, size_t count,
 		   bool *found)
 {
-	struct scan scan = {.patterns = patterns, .parts = parts, .count = count};
-	size_t total = 0;
+	struct scan scan = {patterns, parts, count, found};
 
-	scan.found = found;
-	for (size_t i = 0; i < count; i++)
-		total += parts[i].size;
-	pg_run_tasks(scan_some_parts, &scan, (count + PARTS_PER_TASK - 1) / PARTS_PER_TASK,
-		     pg_workers_for_pass(total));
+	if (patterns->count > PG_MAX_PATTERNS)
+		memset(found, true, count);
+	else if (patterns->count > 0 && count > 0)
+		pg_run_tasks(scan_some_parts, &scan, (count + PARTS_PER_TASK - 1) / PARTS_PER_TASK,
+			     pg_workers_for_pass(all_bytes(&scan).size));
+}
+
+bool pg_scan(const struct pg_patterns *patterns, struct pg_bytes part)
+{
+	const struct streams stream = streams_of(part, 1);
+
+	if (patterns->count == 0 || patterns->count > PG_MAX_PATTERNS)
+		return patterns->count > 0;
+	for (size_t at = 0; (at = next_candidate(patterns, &stream, at)) < stream.size;
+	     at += BLOCK_SIZE) {
+		if (holds_any(patterns, part.data + at, BLOCK_REACH))
+			return true;
+	}
+	part = pg_bytes_from(part, stream.size);
+	return holds_any(patterns, part.data, part.size);
 }

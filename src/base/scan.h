@@ -32,8 +32,9 @@ size_t pg_bytes_find(struct pg_bytes bytes, size_t offset, const void *needle, s
 
 // Whether `part` contains one of the patterns.
 bool pg_scan(const struct pg_patterns *patterns, struct pg_bytes part);
-// Sets found[i] for each parts[i] that contains one of the patterns. A part whose flag is already
-// set is skipped. Large inputs are shared among threads, which end before this returns.
+// Sets found[i] for each parts[i] that contains one of the patterns, and clears none. Each part
+// must begin where the last one ends. Large inputs are shared among threads, which end before this
+// returns.
 void pg_scan_parts(const struct pg_patterns *patterns, const struct pg_bytes *parts, size_t count,
 		   bool *found);
 

@@ -54,28 +54,49 @@ static void drop_entries(void *debug)
 	pg_drop_pages(((struct pg_debug *)debug)->info);
 }
 
+// libdw is slow to take in a unit, and a run needs few. So it is asked only if the header has no
+// type, as before DWARF 5.
+static uint8_t type_of(struct pg_unit *unit, Dwarf_Half version, uint8_t offset_size)
+{
+	const size_t length_size = offset_size == 8 ? 12 : 4;
+	struct pg_reader header = pg_reader_at(unit->debug->info,
+					       unit->offset + length_size + sizeof(version), false);
+	uint8_t type = DW_UT_compile;
+
+	if (version == 5)
+		return (uint8_t)pg_read_unsigned(&header, sizeof(type));
+	dwarf_cu_info(pg_unit_handle(unit), NULL, &type, NULL, NULL, NULL, NULL, NULL);
+	return type;
+}
+
+static void add_unit(struct pg_debug *debug, struct pg_unit *unit, uint8_t type)
+{
+	if (type == DW_UT_type)
+		return;
+	// A scan of .debug_info would miss names in a .dwo file, and DIEs that several units
+	// import.
+	if (type != DW_UT_compile)
+		debug->cannot_prefilter = true;
+	pg_push(debug->arena, &debug->units, *unit);
+}
+
 static void list_units(void *data)
 {
 	struct pg_debug *debug = data;
-	Dwarf_CU *cu = NULL;
-	uint8_t type;
-	Dwarf_Die root;
-	int status;
+	int status = 0;
 
-	while ((status = dwarf_get_units(debug->dwarf, cu, &cu, NULL, &type, &root, NULL)) == 0) {
-		if (type == DW_UT_type)
-			continue;
-		// A scan of .debug_info would miss names in a .dwo file, and DIEs that several
-		// units import.
-		if (type != DW_UT_compile)
-			debug->cannot_prefilter = true;
-		pg_push(debug->arena, &debug->units,
-			(struct pg_unit){.offset = dwarf_dieoffset(&root) - dwarf_cuoffset(&root),
-					 .cu = cu,
-					 .debug = debug});
+	for (Dwarf_Off offset = 0, next = 0; status == 0 && !debug->damage; offset = next) {
+		struct pg_unit unit = {.offset = offset, .debug = debug};
+		Dwarf_Half version;
+		uint8_t offset_size;
+
+		status = dwarf_next_unit(debug->dwarf, offset, &next, &unit.header_size, &version,
+					 NULL, NULL, &offset_size, NULL, NULL);
+		if (status < 0)
+			pg_debug_note_damage(debug, "%s", dwarf_errmsg(-1));
+		else if (status == 0 && next > offset + unit.header_size)
+			add_unit(debug, &unit, type_of(&unit, version, offset_size));
 	}
-	if (status < 0)
-		pg_debug_note_damage(debug, "%s", dwarf_errmsg(-1));
 }
 
 struct pg_error *pg_debug_open(struct pg_code *code, bool walks_everything, struct pg_debug **ret)

@@ -31,15 +31,26 @@ static void attach_split_half(struct pg_unit *unit, const Dwarf_Die *half)
 	dwarf_new_oom_handler(dwarf_cu_getdwarf(half->cu), pg_out_of_memory);
 }
 
+Dwarf_CU *pg_unit_handle(struct pg_unit *unit)
+{
+	Dwarf_Die root;
+
+	if (!unit->cu && dwarf_offdie(unit->debug->dwarf, unit->offset + unit->header_size, &root))
+		unit->cu = root.cu;
+	if (!unit->cu)
+		pg_debug_note_damage(unit->debug, "%s", dwarf_errmsg(-1));
+	return unit->cu;
+}
+
 void pg_unit_prepare(struct pg_unit *unit)
 {
-	uint8_t type;
+	uint8_t type = DW_UT_compile;
 	Dwarf_Die half;
 
 	if (unit->is_prepared)
 		return;
 	unit->is_prepared = true;
-	dwarf_cu_info(unit->cu, &unit->version, &type, &unit->skeleton, &half, NULL,
+	dwarf_cu_info(pg_unit_handle(unit), &unit->version, &type, &unit->skeleton, &half, NULL,
 		      &unit->address_size, &unit->offset_size);
 	unit->root = unit->skeleton;
 	if (type == DW_UT_skeleton)
@@ -59,7 +70,7 @@ struct pg_unit *pg_unit_of(struct pg_debug *debug, Dwarf_Die *die)
 		return unit;
 
 	size_t index = pg_lower_bound_by(&debug->units, offset, dwarf_dieoffset(die));
-	if (index > 0 && debug->units.items[index - 1].cu == die->cu) {
+	if (index > 0 && pg_unit_handle(&debug->units.items[index - 1]) == die->cu) {
 		unit = &debug->units.items[index - 1];
 	} else {
 		unit = pg_new(debug->arena, struct pg_unit);

@@ -12,6 +12,8 @@
 struct pg_unit {
 	// The offset of the unit's header in .debug_info.
 	uint64_t offset;
+	size_t header_size;
+	// This is set by pg_unit_handle().
 	Dwarf_CU *cu;
 	struct pg_debug *debug;
 
@@ -75,6 +77,9 @@ struct pg_debug {
 	struct pg_dictionary *names;
 };
 
+// Returns libdw's handle of the unit. If libdw cannot read that far, it notes the damage and
+// returns NULL.
+Dwarf_CU *pg_unit_handle(struct pg_unit *unit);
 // Reads the unit's header and root DIE, unless that is done.
 void pg_unit_prepare(struct pg_unit *unit);
 // Returns the prepared unit that holds the DIE, which may not be the unit that referred to it.

@@ -47,6 +47,53 @@ static void bytes_are_found_where_memmem_finds_them(void **state)
 	assert_true(found_count > 1000 && missed_count > 1000);
 }
 
+static struct pg_pattern drawn_pattern(const char *letters)
+{
+	struct pg_pattern pattern = {.size = PG_MAX_PATTERN_SIZE, .telling_pair = 2 * draw(2)};
+
+	memcpy(pattern.bytes, drawn_text(pattern.size, letters, strlen(letters)), pattern.size);
+	return pattern;
+}
+
+static bool memmem_finds(const struct pg_pattern *pattern, struct pg_bytes part)
+{
+	return memmem(part.data, part.size, pattern->bytes, pattern->size) != NULL;
+}
+
+static void parts_are_marked_if_memmem_finds_a_pattern(void **state)
+{
+	enum {
+		MOST_PARTS = 70,
+		LARGEST_PART = 400
+	};
+	static const char letters[] = "abcde";
+	size_t counts_by_answer[2] = {0};
+
+	(void)state;
+	for (int round = 0; round < 1000; round++) {
+		const struct pg_patterns patterns = {
+			{drawn_pattern(letters), drawn_pattern(letters)}, 2};
+		const char *text =
+			drawn_text((size_t)MOST_PARTS * LARGEST_PART, letters, strlen(letters));
+		size_t count = draw(MOST_PARTS);
+		struct pg_bytes parts[MOST_PARTS];
+		bool found[MOST_PARTS] = {0};
+
+		for (size_t i = 0; i < count; text += parts[i++].size)
+			parts[i] = (struct pg_bytes){(const uint8_t *)text, draw(LARGEST_PART)};
+		pg_scan_parts(&patterns, parts, count, found);
+		for (size_t i = 0; i < count; i++) {
+			bool expected = memmem_finds(&patterns.items[0], parts[i]) ||
+					memmem_finds(&patterns.items[1], parts[i]);
+
+			assert_int_equal(found[i], expected);
+			assert_int_equal(pg_scan(&patterns, parts[i]), expected);
+			counts_by_answer[expected]++;
+		}
+	}
+	assert_true(counts_by_answer[false] > 1000 && counts_by_answer[true] > 1000);
+}
+
 static void a_dictionary_suggests_what_its_names_would_one_by_one(void **state)
 {
 	static const char letters[] = "abcdefA_01";
@@ -101,6 +148,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(bytes_are_found_where_memmem_finds_them),
+		cmocka_unit_test(parts_are_marked_if_memmem_finds_a_pattern),
 		cmocka_unit_test(a_dictionary_suggests_what_its_names_would_one_by_one),
 		cmocka_unit_test(mapping_pages_ahead_leaves_the_output_whole),
 	};
