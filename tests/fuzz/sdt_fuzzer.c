@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "fuzz.h"
-#include "image/loader.h"
+#include "image/symbol_list.h"
 #include "program/operands.h"
 #include "program/sdt.h"
 
@@ -13,27 +13,18 @@ enum {
 	CODE_SIZE = 0x10000
 };
 
-static bool read_symbol(const void *state, uint32_t number, struct pg_symbol *ret)
-{
-	(void)state;
-	*ret = (struct pg_symbol){.address = number, .name = number == 1 ? "counter" : "twice"};
-	return true;
-}
-
-static void read_keys(const void *state, uint32_t first, size_t count, struct pg_symbol_key *ret)
-{
-	for (uint32_t i = 0; i < count; i++) {
-		struct pg_symbol symbol;
-
-		read_symbol(state, first + i, &symbol);
-		ret[i] = (struct pg_symbol_key){symbol.name, symbol.address};
-	}
-}
-
 static struct pg_symbol_source open_symbols(struct pg_image *image)
 {
-	(void)image;
-	return (struct pg_symbol_source){.count = 3, .read = read_symbol, .read_keys = read_keys};
+	static const struct pg_listed_symbol listed[] = {
+		{1, "counter", sizeof("counter") - 1, 'D', false},
+		{2, "twice", sizeof("twice") - 1, 'd', false},
+		{3, "twice", sizeof("twice") - 1, 'd', false},
+	};
+	pg_symbol_list list = {0};
+
+	for (size_t i = 0; i < ARRAY_SIZE(listed); i++)
+		pg_push(image->arena, &list, listed[i]);
+	return pg_symbol_list_open(image, &list);
 }
 
 static void try_operands(struct pg_image *image, const char *text)

@@ -14,7 +14,9 @@
 #include "elf/debug_sections.h"
 #include "elf/load.h"
 #include "image/image.h"
+#include "image/symbol_names.h"
 #include "image/symbols.h"
+#include "regtables/list.h"
 
 #define SAMPLES "testdata/vmlinux-samples/"
 
@@ -93,6 +95,26 @@ static void mapping_symbols_are_left_out(void **state)
 	(void)state;
 	assert_null(pg_symbol_named(opened(SAMPLES "vmlinux-arm", PG_IMAGE_VMLINUX), "$a"));
 	assert_null(pg_symbol_named(opened(SAMPLES "vmlinux-arm64", PG_IMAGE_VMLINUX), "$x"));
+}
+
+static void every_foreign_prefix_marks_a_name_as_noise(void **state)
+{
+#define VARIANTS_OF(name) pg_##name##_variants,
+	static const struct pg_variant *const lists[] = {PG_ARCHITECTURES(VARIANTS_OF)};
+	size_t count = 0;
+
+	(void)state;
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++) {
+		for (const struct pg_variant *each = lists[i]; each->elf_machine; each++) {
+			const char *const *prefix =
+				each->arch ? each->arch->foreign_prefixes : NULL;
+
+			for (; prefix && *prefix; prefix++, count++)
+				assert_true(pg_is_noise_name(
+					each->arch, pg_format(&arena, "%smain", *prefix), true));
+		}
+	}
+	assert_true(count > 0);
 }
 
 static void a_local_entry_follows_the_toc_set_up(void **state)
@@ -401,6 +423,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_sample_has_its_identity_and_symbols),
 		cmocka_unit_test(mapping_symbols_are_left_out),
+		cmocka_unit_test(every_foreign_prefix_marks_a_name_as_noise),
 		cmocka_unit_test(a_local_entry_follows_the_toc_set_up),
 		cmocka_unit_test(modules_are_laid_out_and_relocated),
 		cmocka_unit_test(lookups_agree_with_the_whole_table),

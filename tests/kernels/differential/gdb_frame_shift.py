@@ -118,13 +118,20 @@ def shown_with_shift(subject: Subject, shift: int) -> Shown | None:
         select_frame(subject.place.function)
 
 
+def agree_with_shift(machine: Machine, subject: Subject, shift: int) -> bool:
+    ours, theirs = fetched(machine, subject), shown_with_shift(subject, shift)
+    if ours is not None or theirs is not None:
+        return agree(machine, subject, ours, theirs)
+    # From the right slot, both may meet the same bad pointer. Then the variable itself must agree,
+    # unless it is an aggregate and so has no fetch.
+    root = subject._replace(expression=subject.variable.name)
+    return root != subject and (not root.arguments or agree_with_shift(machine, root, shift))
+
+
 def shifted_slot(machine: Machine, subject: Subject) -> str | None:
     if not gdb.selected_inferior().architecture().name().startswith("arm"):
         return None
-    ours = fetched(machine, subject)
     for shift, evidence in shifts_shown(machine, subject):
-        theirs = shown_with_shift(subject, shift)
-        # From the right slot, both may meet the same bad pointer.
-        if (ours is None and theirs is None) or agree(machine, subject, ours, theirs):
+        if agree_with_shift(machine, subject, shift):
             return evidence
     return None
