@@ -34,10 +34,10 @@ static bool continues_a_call(const struct pg_instance *instance)
 	       (line == 0 || line == pg_instance_declared_at(instance).line);
 }
 
-static void add_inlined_start(struct pg_context *context, const struct pg_instance *instance,
-			      pg_candidates *candidates)
+static void add_inlined_start(struct pg_context *context, const struct pg_function *function,
+			      const struct pg_instance *instance, pg_candidates *candidates)
 {
-	struct pg_candidate candidate = {.function = instance->name,
+	struct pg_candidate candidate = {.function = function->name,
 					 .instance_kind = PG_INSTANCE_INLINED,
 					 .outermost = pg_instance_outermost(instance),
 					 .instance = instance,
@@ -154,7 +154,7 @@ void pg_add_call_starts(struct pg_context *context, const struct pg_function *fu
 				       : function->inlined;
 
 	pg_for_each (instance, &inlined)
-		add_inlined_start(context, *instance, candidates);
+		add_inlined_start(context, function, *instance, candidates);
 	pg_for_each (body, &function->bodies) {
 		if (!pg_symbol_is_part(body->symbol)) {
 			struct pg_candidate candidate =
@@ -177,7 +177,7 @@ static void warn_of_inlined_returns(struct pg_context *context, const struct pg_
 	pg_candidates inlined = {0};
 
 	pg_for_each (instance, &function->inlined)
-		add_inlined_start(context, *instance, &inlined);
+		add_inlined_start(context, function, *instance, &inlined);
 	if (inlined.count == 0)
 		return;
 	struct pg_error *warning =
@@ -254,11 +254,6 @@ struct pg_error *pg_add_entry_candidates(struct pg_context *context, const struc
 	    !pg_add_syscall_candidates(context, point, name, candidates))
 		PG_TRY(pg_error_at(add_plain_candidates(context, point, name, candidates),
 				   point->function_span));
-	// An inlined copy knows only the last part of a qualified name.
-	for (size_t i = first; i < candidates->count && context->target->program; i++) {
-		if (candidates->items[i].instance_kind == PG_INSTANCE_INLINED)
-			candidates->items[i].function = name;
-	}
 	for (size_t i = first; i < candidates->count && point->kind == PG_POINT_RETURN; i++)
 		candidates->items[i].kind = PG_CANDIDATE_RETURN;
 	return NULL;

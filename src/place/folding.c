@@ -82,22 +82,27 @@ static void add_name(struct pg_context *context, pg_strings *names, const char *
 	pg_push(context->arena, names, name);
 }
 
+bool pg_is_folded_into(struct pg_context *context, const struct pg_symbol *symbol,
+		       const struct pg_instance *instance)
+{
+	const char *name = stem_of(context, symbol);
+
+	if (!symbol->is_function || pg_equal(name, instance->name))
+		return false;
+	// A search of other units is slow, so it is made only where a linker could fold. Weak
+	// symbols are nearly always aliases, and sys_ni_syscall has hundreds.
+	return unit_defines(instance, name) ||
+	       (!symbol->is_weak && pg_instance_has_own_section(context->arena, instance) &&
+		was_moved_by_linker(context, symbol));
+}
+
 static void add_names_at_address(struct pg_context *context, struct pg_body body, pg_strings *names)
 {
 	struct pg_symbol_run symbols = pg_symbols_covering(context->image, body.symbol->address);
 
 	pg_for_each (symbol, &symbols) {
-		const char *name = stem_of(context, symbol);
-
-		if (!symbol->is_function || pg_equal(name, body.instance->name))
-			continue;
-		// A search of other units is slow, so it is made only where a linker could fold.
-		// Weak symbols are nearly always aliases, and sys_ni_syscall has hundreds.
-		if (unit_defines(body.instance, name) ||
-		    (!symbol->is_weak &&
-		     pg_instance_has_own_section(context->arena, body.instance) &&
-		     was_moved_by_linker(context, symbol)))
-			add_name(context, names, name);
+		if (pg_is_folded_into(context, symbol, body.instance))
+			add_name(context, names, stem_of(context, symbol));
 	}
 }
 

@@ -8,6 +8,7 @@
 #include "image/mangling.h"
 #include "image/symbol_names.h"
 #include "kernel/tracepoints.h"
+#include "place/folding.h"
 #include "place/namesakes.h"
 #include "place/syscall_source.h"
 #include "program/indirect.h"
@@ -184,6 +185,32 @@ static void resolve_indirect(struct pg_context *context, struct pg_function *fun
 		function->bodies.count = function->inlined.count = 0;
 }
 
+static bool is_among(const struct pg_instance *instance, const pg_instances *instances)
+{
+	pg_for_each (each, instances) {
+		if (*each == instance)
+			return true;
+	}
+	return false;
+}
+
+// The debug info has a function's inlined copies and clones under one name, whichever of its
+// aliases the source called. If the body was found by an alias, this adds them.
+static void follow_alias(struct pg_context *context, struct pg_body body,
+			 struct pg_function *function, pg_instances *out_of_line)
+{
+	if (!body.instance || is_among(body.instance, out_of_line) || body.symbol->is_indirect ||
+	    pg_is_folded_into(context, body.symbol, body.instance))
+		return;
+	pg_instances all = pg_instances_named(context->debug, context->arena, body.instance->name);
+
+	pg_for_each (instance, &all) {
+		if ((*instance)->has_code && pg_instances_share_origin(*instance, body.instance))
+			pg_push(context->arena,
+				(*instance)->parent ? &function->inlined : out_of_line, *instance);
+	}
+}
+
 struct pg_function pg_function_find(struct pg_context *context, const char *name, const char *file)
 {
 	struct pg_arena *arena = context->arena;
@@ -222,8 +249,11 @@ struct pg_function pg_function_find(struct pg_context *context, const char *name
 			     : pg_symbol_is_cold(symbol) || is_cfi_stub(context, symbol)))
 			continue;
 		struct pg_body body = {symbol, instance_of_symbol(context, &out_of_line, symbol)};
-		if (is_from_file(body.instance, file))
-			add_body(context, &function, body);
+		if (!is_from_file(body.instance, file))
+			continue;
+		add_body(context, &function, body);
+		if (!is_one_symbol)
+			follow_alias(context, body, &function, &out_of_line);
 	}
 	// The symbol may go by another name, as with an asm label or Rust's mangling.
 	pg_for_each (instance, &out_of_line) {

@@ -153,6 +153,30 @@ static void fold_warnings(struct pg_context *context, size_t first)
 	}
 }
 
+// A glob may match several aliases of one function. Each inlined copy or clone is then kept under
+// one name, which is the function's own if that matches.
+static void drop_other_names(struct pg_arena *arena, pg_candidates *candidates)
+{
+	struct pg_map names = {0};
+	size_t kept = 0;
+
+	pg_for_each (candidate, candidates) {
+		if (!candidate->instance || candidate->instance_kind == PG_INSTANCE_OUT_OF_LINE)
+			continue;
+		void **slot = pg_map_slot_number(arena, &names, (uintptr_t)candidate->instance);
+
+		if (!*slot || pg_equal(candidate->function, candidate->instance->name))
+			*slot = (void *)candidate->function;
+	}
+	pg_for_each (candidate, candidates) {
+		const char *name = pg_map_get_number(&names, (uintptr_t)candidate->instance);
+
+		if (!name || pg_equal(candidate->function, name))
+			candidates->items[kept++] = *candidate;
+	}
+	candidates->count = kept;
+}
+
 static struct pg_error *add_function_candidates(struct pg_context *context,
 						const struct pg_point *point,
 						pg_candidates *candidates)
@@ -175,8 +199,10 @@ static struct pg_error *add_function_candidates(struct pg_context *context,
 		return failures.items[0];
 	if (candidates->count == 0)
 		return pg_function_not_found(context, point);
-	if (point->function_is_glob)
+	if (point->function_is_glob) {
+		drop_other_names(context->arena, candidates);
 		fold_warnings(context, first_warning);
+	}
 	if (failures.count) {
 		struct pg_error *warning =
 			pg_fail(context->arena, failures.items[0]->reason,

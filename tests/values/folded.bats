@@ -110,6 +110,28 @@ is_quiet() {
 	done
 }
 
+@test "an alias means the inlined copies too, and a glob finds each once" {
+	source_file a.c <<-'EOF'
+		int real(int a)
+		{
+			return e(a) + 1;
+		}
+		int alias(int) __attribute__((alias("real")));
+		__attribute__((flatten)) int caller(int b) { return real(e(b)) * 3; }
+	EOF
+	for compiler in gcc clang; do
+		build $compiler
+		places alias alias+0 'caller+*'
+		[[ ${lines[1]} == p:probe/alias\ * ]]
+		places alias:2 'alias+*' 'caller+*'
+		places 'ali*' alias+0 'caller+*'
+		places '[ar]*' 'alias+0' 'caller+*'
+		[[ ${lines[1]} == p:probe/real\ * ]] || fail 'expected the name that the source defines'
+		ask -D alias%return
+		warns "'alias' is inlined at 1 place"
+	done
+}
+
 @test "the wrappers of one system call are one function, and those of two are not" {
 	twins static "$CALLS"
 	build gcc -Done=__se_sys_nice -Dtwo=__s390_sys_nice
