@@ -14,6 +14,8 @@ from lab.probegen import PROGRAM
 
 UNEXPLAINED = "Unexplained"
 FORMS = "{}", "{} $params", "{}%return $retval"
+# An instruction that begins with VEX, EVEX or lock takes no uprobe.
+REFUSED_PREFIXES = 0xc4, 0xc5, 0x62, 0xf0
 
 
 def join_debug_info(folder: Path) -> Path:
@@ -33,18 +35,60 @@ def lines_of(command: list[str]) -> list[str]:
     return subprocess.run(command, capture_output=True, text=True, check=False).stdout.splitlines()
 
 
+def places_of(lines: list[str]) -> dict[int, set[str]]:
+    """The arguments at each offset in the file."""
+    return {int(place.rpartition(":")[2], 16): set(arguments)
+            for _, place, *arguments in map(str.split, lines)}
+
+
+def is_indirect(libc: str, function: str) -> bool:
+    return any(line.split()[3:4] == ["IFUNC"] and line.split()[-1].split("@")[0] == function
+               for line in lines_of(["readelf", "--syms", "--wide", libc]))
+
+
+def outcome_of_argument(libc: str, spec: str, theirs: str, ours: set[str]) -> str:
+    """For an argument that only perf has."""
+    name, _, fetch = theirs.partition("=")
+    if fetch.startswith(f"@{name}+"):
+        return "perf reads a parameter as if it were a global"
+    if theirs == "$retval" and ours & {"$retval:x8", "$retval:x16"}:
+        return "perf reads a whole register for a narrow return value"
+    if f"{name}_lo={fetch}" in ours:
+        return "perf reads half of a wide value"
+    [symbol] = re.findall(r"^\w+", spec)
+    kind = lines_of(["gdb", "-batch", "-nx", "-ex", f"ptype {symbol}::{name}", libc])
+    if kind and re.fullmatch(r"type = (const )?(struct|union) .*{", kind[0]) and kind[-1] == "}":
+        return "perf reads the first bytes of a struct"
+    return UNEXPLAINED
+
+
+def outcome_of_places(libc: str, spec: str, ours: dict[int, set[str]],
+                      theirs: dict[int, set[str]]) -> str:
+    code = Path(libc).read_bytes()
+    if ours == theirs:
+        return "The same probes in another order, or numbered differently"
+    if missing := theirs.keys() - ours.keys():
+        return ("The kernel refuses the instruction that perf probes"
+                if all(code[offset] in REFUSED_PREFIXES for offset in missing) else UNEXPLAINED)
+    kinds = {outcome_of_argument(libc, spec, argument, ours[offset])
+             for offset in theirs for argument in theirs[offset] - ours[offset]}
+    if UNEXPLAINED in kinds:
+        return UNEXPLAINED
+    return min(kinds, default="probegen finds a place or a value that perf does not")
+
+
 def outcome(libc: str, spec: str, ours: list[str], theirs: list[str]) -> str:
     if not theirs:
         return "Only perf fails" if ours else "Both fail"
     if ours == theirs:
         return "The same text"
+    if is_indirect(libc, re.split("[ %]", spec)[0]):
+        return "perf probes the code that chooses an indirect function's body"
     if not ours and spec.endswith(" $retval"):
         bare = lines_of([PROGRAM, "-x", libc, "-D", spec.split()[0]])
         if bare == [line.removesuffix(" $retval") for line in theirs]:
             return "perf reads a result that is void or in no general register"
-    if set(line.split(" ", 1)[1] for line in theirs) < set(line.split(" ", 1)[1] for line in ours):
-        return "probegen finds a place that perf does not"
-    return UNEXPLAINED
+    return outcome_of_places(libc, spec, places_of(ours), places_of(theirs))
 
 
 def main() -> int:
