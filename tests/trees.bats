@@ -172,6 +172,22 @@ spoil_dwarf() {
 	assert_modules alpha beta gamma
 }
 
+@test "a module that calls a header's function is still searched for inlined copies" {
+	cat >>include/shared.h <<-'C'
+		extern always_inline __attribute__((gnu_inline)) long either(long step)
+		{
+			return consume(step) + 6;
+		}
+	C
+	echo 'long either(long step) { return consume(step) + 6; }' >>include/either.h
+	printf '#include "either.h"\n' >>drivers/alpha/main.c
+	echo 'long (*hook)(long) = either; long beta_run(long by) { return either(by) * 3; }' >>drivers/beta/main.c
+	build alpha "$ALPHA"
+	build beta "$BETA"
+	in_tree -D either
+	assert_modules alpha beta
+}
+
 @test "a warning that several modules share is given once" {
 	local name
 	for name in alpha beta; do

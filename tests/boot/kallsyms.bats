@@ -158,6 +158,10 @@ in_layouts() {
 	at=$(LC_ALL=C grep -abo 'T__aeabi_uidiv' Image | cut -d: -f1)
 	printf '\x30' | poke Image $((at - 1))
 	refuses Image 'kallsyms is damaged'
+	kernel arm 5.4
+	at=$(LC_ALL=C grep -abo -P 'Q\x00R\x00' Image | cut -d: -f1)
+	printf '\x90' | poke Image "$at"
+	refuses Image 'kallsyms is damaged'
 	# With a base of 0 and a header of one byte, the kernel would begin below address 0.
 	kernel arm 5.4
 	python3 -c 'import sys

@@ -71,6 +71,30 @@ assert_installed() {
 	assert_stderr_has 'warning: no system-call table'
 }
 
+@test "a system call's parameters come from its event, and a cut line there is ignored" {
+	symbols _stext x86_init_noop kprobe_dispatcher register_kprobe sys_ni_syscall __x64_sys_close \
+		_etext >"$BOARD/proc/kallsyms"
+	echo 'struct pt_regs { long others[14], di; } regs; unsigned long jiffies; unsigned count;' >types.c
+	x86_64-linux-gnu-gcc -g -c types.c
+	rm "$BOARD/sys/kernel/btf/vmlinux"
+	pahole --btf_encode_detached="$BOARD/sys/kernel/btf/vmlinux" types.o
+	mkdir -p "$TRACEFS/events/syscalls/sys_enter_close"
+	printf '%b\n' 'name: sys_enter_close' '\tfield:int __syscall_nr;\toffset:8;' \
+		'\tfield:unsigned int fd;\toffset:16;' '\tfield:int cut' \
+		>"$TRACEFS/events/syscalls/sys_enter_close/format"
+	trace 'sys_close $params'
+	assert_installed '__x64_sys_close\+0 fd=\+112\(%di\):[ux]32'
+}
+
+@test "a function that shares its name is spelled from another symbol, unless it may have a local entry" {
+	# The traceable one of the two is the 11th symbol.
+	trace show
+	assert_installed '_stext\+2560'
+	sed -i s/x86_init_noop/program_check_exception/ "$BOARD/proc/kallsyms"
+	trace show
+	assert_fails 1 'cannot probe any of 2 places'
+}
+
 @test "the target's lists decide what is refused" {
 	trace untraced
 	assert_fails 1 'untraced is notrace'

@@ -21,6 +21,19 @@ probing_network() {
 	probing ./network --kernel-version=6.1
 }
 
+@test "an unknown escape is refused" {
+	probing x86_64
+	ask --format=sh -D "vfs_llseek if whence == '\\q'"
+	assert_status 1
+	assert_stderr_has 'the escapes are'
+}
+
+@test "the caller is compared in the type that the condition gives it" {
+	probing x86_64
+	ask --format=json -D 'vfs_read if $caller:u16 == 5'
+	assert_output_has 'if_caller=+0(%sp):u16'
+}
+
 @test "numbers, characters, times and enumerators" {
 	for arch in x86_64 i386 s390x ppc32; do
 		probing $arch

@@ -324,6 +324,8 @@ judge_functions() {
 		SAFE(reclaim) { mutex_lock(); before(); }
 		HARMFUL(allocate) { if (state) reclaim(); }
 		SAFE(user) { before(); wrapper(); inside(); asm volatile("di"); RESTORE(); after_inner(); allocate(); unlock(); after(); }
+		HARMFUL(yield) { asm volatile("di"); mutex_lock(); RESTORE(); }
+		SAFE(idle) { asm volatile("di"); yield(); RESTORE(); }
 		HARMFUL(from_handler) { state = 9; }
 		SAFE(let_in) { state = 10; }
 		HARMFUL(timer_interrupt) { from_handler(); asm volatile("ei"); let_in(); }

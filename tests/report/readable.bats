@@ -116,7 +116,7 @@ filters() {
 		shows 'show all->f_mode all->gfp' 'f_mode=FMODE_READ|FMODE_VENDOR gfp=__GFP_NOFAIL|0x20' 0x81 0x60
 		filters 'all->flags & MY_FLAGS' 'if_all_flags & 0x102'
 	done
-	for macro in NARROWED ENDLESS; do
+	for macro in NARROWED OVERFLOWED ENDLESS; do
 		probegen -k "$FIXTURE" -D "show if all->flags == $macro" --format=sh
 		assert_fails 1 'not plainly a number'
 	done

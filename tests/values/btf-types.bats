@@ -141,11 +141,18 @@ write_types() {
 	refuses 'sys_other fd' 'name the parameters of __x64_sys_other'
 }
 
-@test "on a 32-bit machine, a system call's own entry names its parameters" {
+@test "a system call's own entry names its parameters only where a long is as narrow as an int" {
 	source_file a.c <<-'EOF'
 		long __se_sys_make(long dfd, long name) { return e(dfd + name); }
 		long sys_make(int, const char *) __attribute__((alias("__se_sys_make")));
 	EOF
 	build_with_btf clang-arm
 	fetches 'sys_make dfd path=name:ustring' 'dfd=%r0:s32 path=+0(%r1):ustring'
+	source_file a.c <<-'EOF'
+		struct pt_regs { long r10, r9, r8, dx, si, di; };
+		__attribute__((noinline)) long __se_sys_make(long dfd) { return e(dfd); }
+		long __x64_sys_make(const struct pt_regs *regs) { return __se_sys_make(regs->di) + 1; }
+	EOF
+	build_with_btf gcc
+	refuses 'sys_make dfd' 'name the parameters of __x64_sys_make'
 }

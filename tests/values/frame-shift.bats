@@ -139,6 +139,21 @@ variadic() {
 	fetches 'f+20 x' 'x=+28(%sp):s32'
 }
 
+@test "each half of a wide parameter is matched with its own register" {
+	assemble arm 'GNU C11 99.1.0 -O2' <<-'EOF'
+		0:	prologue
+		8:	str r0, [sp, #20]
+		12:	str r1, [sp, #24]
+		16:	str r0, [sp, #16]
+		20:	bl e
+		24:	epilogue
+		parameter wide, a
+		range 0, 20, PAIR(0, 1)
+		range 20, 24, FRAME(-36), 0x93, 4, FRAME(-32), 0x93, 4
+	EOF
+	fetches 'f+20 a' 'a_lo=+20(%sp):x32 a_hi=+24(%sp):x32'
+}
+
 @test "for a gcc that is not known to shift, only the code can choose between the two slots" {
 	local offset
 	for offset in -36 -28; do

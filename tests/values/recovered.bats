@@ -229,3 +229,14 @@ gap() {
 	build gcc -fcf-protection=branch -pg -mfentry
 	fetches 'last pos' 'pos=%di:x64'
 }
+
+@test "on a 32-bit machine, a constant is not cut to fit an immediate" {
+	assemble arm <<-'EOF'
+		0:	bx lr
+		variable wide, small, CONSTANT(5)
+		variable wide, negative, CONSTANT(-5)
+	EOF
+	fetches 'f small:s64' 'small_s64=\5:s64'
+	ask -D 'f negative:s64'
+	refute_output_has :s64
+}

@@ -76,6 +76,27 @@ tracepoints() {
 	[[ ${#lines[@]} == 2 && ${lines[1]} == *' near+'*' id=+0(%'* ]] || fail 'expected a probe in near()'
 }
 
+@test "a caller that neither calls nor inlines a notrace iterator gets a warning" {
+	source_file callers.c <<-'END'
+		struct class { const char *system; } class_tick = {"work"};
+		struct event { void *list[2]; struct class *class; } event_tick = {.class = &class_tick};
+		struct event *__event_tick = &event_tick;
+		int within_notrace_func, (*hook)(int);
+		__attribute__((no_instrument_function)) int __traceiter_tick(void *__data, int n) { return hook(n) + 1; }
+		static inline __attribute__((always_inline)) int trace_tick(int n, int is_direct)
+		{
+			return is_direct ? __traceiter_tick(0, n) : hook(n);
+		}
+		__attribute__((flatten)) int near(int n) { return trace_tick(n, 1) + e(1); }
+		int far(int n) { return trace_tick(n, 0) + e(2); }
+	END
+	build gcc -pg -mfentry -mrecord-mcount
+	printf 'CONFIG_%s=y\n' KPROBES KPROBE_EVENTS KPROBES_ON_FTRACE DYNAMIC_FTRACE >"$BATS_TEST_TMPDIR/config"
+	ask --config "$BATS_TEST_TMPDIR/config" -D work:tick
+	warns 'no call of it was found in far'
+	refute_stderr_has 'found in near'
+}
+
 @test "a tracepoint that is not there gets advice" {
 	tracepoints gcc
 	refuses work:work_strat "did you mean 'work:work_start'"
