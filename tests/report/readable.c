@@ -94,7 +94,7 @@ struct all {
 #define __GFP_BITS_SHIFT 32
 #define MY_FLAGS (0x100 | BIT(1))
 #define NARROWED ((unsigned char)0x101)
-#define OVERFLOWED (3UL << 63)
+#define OVERFLOWED ((1UL << 63 | 1) << 1)
 #define ENDLESS (ENDLESS | ENDLESS)
 
 #ifdef WITH_TABLE

@@ -56,7 +56,7 @@ def outcome_of_argument(libc: str, spec: str, theirs: str, ours: set[str]) -> st
     if f"{name}_lo={fetch}" in ours:
         return "perf reads half of a wide value"
     [symbol] = re.findall(r"^\w+", spec)
-    kind = lines_of(["gdb", "-batch", "-nx", "-ex", f"ptype {symbol}::{name}", libc])
+    kind = lines_of(["gdb-multiarch", "-batch", "-nx", "-ex", f"ptype {symbol}::{name}", libc])
     if kind and re.fullmatch(r"type = (const )?(struct|union) .*{", kind[0]) and kind[-1] == "}":
         return "perf reads the first bytes of a struct"
     return UNEXPLAINED
