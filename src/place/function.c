@@ -199,7 +199,9 @@ static bool is_among(const struct pg_instance *instance, const pg_instances *ins
 static void follow_alias(struct pg_context *context, struct pg_body body,
 			 struct pg_function *function, pg_instances *out_of_line)
 {
-	if (!body.instance || is_among(body.instance, out_of_line) || body.symbol->is_indirect ||
+	// A label such as __softirqentry_text_start only happens to share the address.
+	if (!body.instance || !body.symbol->is_function || body.symbol->is_indirect ||
+	    is_among(body.instance, out_of_line) ||
 	    pg_is_folded_into(context, body.symbol, body.instance))
 		return;
 	pg_instances all = pg_instances_named(context->debug, context->arena, body.instance->name);
