@@ -148,6 +148,7 @@ static struct pg_error *check_site(struct line *line, struct pg_target *target,
 	line->slot = site.slot;
 	PG_TRY(pg_site_require_slots(target, line->arena, slots->used,
 				     pg_slot_is_needed(slots, site.slot), false));
+	warn_of_place(line, pg_site_straying(line->arena, &site));
 	warn_of_place(line, pg_site_bypass(line->arena, &function, site.address));
 	struct pg_error *harm = pg_site_harm(target, line->arena, &site);
 	warn_of_place(line, harm ? harm : pg_site_risk(target, line->arena, &site));

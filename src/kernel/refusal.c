@@ -54,43 +54,58 @@ static uint8_t local_entry_of(const struct pg_extent *function)
 	return offset;
 }
 
+// Returns the lowest ftrace site from `start` up to `end`, or 0.
+static uint64_t first_ftrace_site(struct pg_target *target, uint64_t start, uint64_t end)
+{
+	struct pg_table_cursor cursor = pg_table_find(target, PG_TABLE_FTRACE, start, end);
+	uint64_t lowest = 0;
+
+	for (struct pg_table_entry call; pg_table_next(&cursor, &call);)
+		lowest = lowest ? PG_MIN(lowest, call.address) : call.address;
+	return lowest;
+}
+
 // Returns the last address that counts as the entry, where that ends with the ftrace site.
 static uint64_t last_of_entry(struct pg_target *target, const struct pg_extent *function)
 {
 	uint64_t start = function->range.start;
-	struct pg_table_cursor cursor =
-		pg_table_find(target, PG_TABLE_FTRACE, start, function->range.end);
-	struct pg_table_entry call;
+	uint64_t call = first_ftrace_site(target, start, function->range.end);
 
 	// With the old profiling ABI the call follows the prologue. The kernel takes a return probe
 	// up to there, but by then the return address is in the frame, where it does not look.
-	if (pg_table_next(&cursor, &call))
-		return PG_MIN(call.address, start + FTRACE_ENTRY_REACH);
+	if (call)
+		return PG_MIN(call, start + FTRACE_ENTRY_REACH);
 	if (pg_config_has(pg_target_config(target), "PPC_KERNEL_PCREL") == PG_YES)
 		return start;
 	return start + LOCAL_ENTRY_REACH;
 }
 
 // On ppc64 ELFv2 a function begins with a global entry, which local calls skip. The kernel moves a
-// probe on SYMBOL+0 to the ftrace site or to the local entry.
+// probe on SYMBOL+0 to the ftrace site or to the local entry. It takes any site that is near
+// enough, and after a very short function that may be the next one's.
 static void land_past_global_entry(struct pg_target *target, struct pg_site_request request,
 				   const struct pg_extent *function, struct pg_site *site)
 {
 	bool on_ftrace = pg_target_has(target, PG_SETTING_KPROBES_ON_FTRACE);
+	uint32_t since = pg_target_rules(target)->ftrace.ends_entry_since;
+	bool site_comes_first = since && target->built_version >= since;
 	uint64_t start = function->range.start;
+
 	if (request.is_bare_symbol) {
-		struct pg_table_cursor cursor = pg_table_find(target, PG_TABLE_FTRACE, start,
-							      start + FTRACE_ENTRY_REACH + 1);
-		struct pg_table_entry call;
-		site->address = on_ftrace && pg_table_next(&cursor, &call)
-					? call.address
-					: start + local_entry_of(function);
+		uint64_t reach = on_ftrace ? start + FTRACE_ENTRY_REACH + 1 : start;
+		uint64_t end =
+			function->main->size ? start + function->main->size : function->range.end;
+		uint64_t call = first_ftrace_site(target, start, PG_MIN(reach, end));
+
+		site->address = call ? call : start + local_entry_of(function);
+		site->may_stray =
+			pg_image_is_running(target->image)
+				? site_comes_first && end < reach
+				: first_ftrace_site(target, call ? call + 1 : start, reach);
 	}
 	site->is_entry =
 		site->address - start <= (on_ftrace ? FTRACE_ENTRY_REACH : LOCAL_ENTRY_REACH);
-
-	uint32_t since = pg_target_rules(target)->ftrace.ends_entry_since;
-	if (since && target->built_version >= since)
+	if (site_comes_first)
 		site->is_entry = site->address <= last_of_entry(target, function);
 }
 
@@ -163,6 +178,14 @@ struct pg_error *pg_site_accept(struct pg_target *target, struct pg_arena *arena
 	*ret = site;
 	*ret_function = function;
 	return NULL;
+}
+
+struct pg_error *pg_site_straying(struct pg_arena *arena, const struct pg_site *site)
+{
+	if (!site->may_stray)
+		return NULL;
+	return pg_fail(arena, PG_WHY_BYPASSED,
+		       "the function is so short that the kernel may move the probe into the next");
 }
 
 struct pg_error *pg_site_bypass(struct pg_arena *arena, const struct pg_extent *function,

@@ -29,6 +29,9 @@ struct pg_site {
 	uint64_t address;
 	// The kernel counts the site as a function's entry, so it allows $argN and return probes.
 	bool is_entry;
+	// If the place is spelled SYMBOL+0, the kernel may put the probe in the next function
+	// instead.
+	bool may_stray;
 	// The probe is a return probe in a program. No rule for the kernel needs to know.
 	bool is_return;
 	// Bit N is set if a probe here does not see the true value of register N.
@@ -51,6 +54,9 @@ struct pg_site_request {
 struct pg_error *pg_site_accept(struct pg_target *target, struct pg_arena *arena,
 				struct pg_site_request request, struct pg_site *ret,
 				struct pg_extent *ret_function);
+
+// Fails if the site may stray.
+struct pg_error *pg_site_straying(struct pg_arena *arena, const struct pg_site *site);
 
 // Fails if `address` is before the function's local entry (ppc64 ELFv2). The kernel accepts a probe
 // there, but local calls do not pass it.

@@ -62,9 +62,9 @@ static bool spell_from_function(struct pg_target *target, struct pg_arena *arena
 }
 
 // Spells the address from _stext, or else from the nearest earlier symbol of its section that has a
-// unique name.
+// unique name. With `needs_offset`, the spelling is never SYMBOL+0.
 static bool spell_from_anchor(struct pg_target *target, struct pg_arena *arena, uint64_t address,
-			      struct pg_symbol_offset *ret)
+			      bool needs_offset, struct pg_symbol_offset *ret)
 {
 	const struct pg_symbol *text_start = target->text_start;
 	if (text_start && spell_from(target, arena, text_start, address, ret))
@@ -73,7 +73,8 @@ static bool spell_from_anchor(struct pg_target *target, struct pg_arena *arena, 
 	for (uint64_t at = address;;) {
 		struct pg_symbol_run symbols = pg_symbols_covering(target->image, at);
 		pg_for_each (symbol, &symbols)
-			if (spell_from(target, arena, symbol, address, ret))
+			if (!(needs_offset && symbol->address == address) &&
+			    spell_from(target, arena, symbol, address, ret))
 				return true;
 		if (!symbols.count || symbols.items->address == lowest)
 			return false;
@@ -179,14 +180,16 @@ struct pg_error *pg_site_at(struct pg_target *target, struct pg_arena *arena, ui
 	// The kernel moves a probe past a global entry only if it is spelled SYMBOL+0. So a
 	// spelling from an anchor must give the address where the probe is to land.
 	uint64_t anchored = pg_has_local_entries(target->image->arch) ? site.address : address;
-	if (!spell_from_function(target, arena, &function, preferred_name, address,
-				 &site.symbol_offset) &&
+	if ((site.may_stray || !spell_from_function(target, arena, &function, preferred_name,
+						    address, &site.symbol_offset)) &&
 	    (lacks_local_entries(target->image) ||
-	     !spell_from_anchor(target, arena, anchored, &site.symbol_offset)))
+	     !spell_from_anchor(target, arena, anchored, site.may_stray, &site.symbol_offset))) {
+		PG_TRY(pg_site_straying(arena, &site));
 		return pg_fail(arena, PG_WHY_DUPLICATE_SYMBOL,
 			       "the kernel cannot tell %s by its name, and no symbol before it can "
 			       "stand in",
 			       function.main->name);
+	}
 	if (is_return && site.symbol_offset.offset)
 		PG_TRY(pg_error_context(
 			pg_dialect_require(arena, &target->dialect, PG_FEATURE_RETURN_OFFSET),

@@ -153,6 +153,39 @@ hit() {
 	assert_status 0
 }
 
+@test "a ppc64le function whose probe could stray to the next ftrace site is spelled from _stext" {
+	# The code after `named` is that of a weak function which has lost its name.
+	assemble powerpc64le 6.13.0 <<-'EOF'
+		.abiversion 2
+		.irp name, first, named
+		function \name
+			traced
+			nop
+			blr
+		end \name
+			.fill 8
+		.endr
+			traced
+			nop
+			blr
+		function roomy
+			traced
+			nop
+			blr
+		end roomy
+	EOF
+	printf 'CONFIG_%s=y\n' KPROBES KRETPROBES KPROBE_EVENTS KPROBES_ON_FTRACE >config
+	ask --config config -D first -D named%return -D roomy
+	assert_prints 'p:probe/first _stext+64' 'r:probe/named__return _stext+80' 'p:probe/roomy roomy+0'
+	expect_verdicts image --config config <<-'EOF'
+		ok+bypassed  p first
+		ok+bypassed  p named+0
+		ok           p _stext+80
+		ok           p roomy
+		not-entry    r named+4
+	EOF
+}
+
 @test "a 32-bit PowerPC function has the ftrace site whose entry points before it" {
 	assemble powerpc 6.13.0 <<-'EOF'
 		function untraced
