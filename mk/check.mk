@@ -67,7 +67,8 @@ check-kernels: all kernels $(BUILD)/tests/kernels/list-symbols $(BUILD)/tests/un
 KERNELS_WITHOUT_HITS := riscv64-6.12
 check-suites: KERNELS = $(call kernels_where,$$2 != "-")
 check-suites: all kernels $(BUILD)/tests/kernels/list-symbols
-	@KERNELS='$(KERNELS)' $(RUN_TESTS) $(addprefix tests/kernels/each-kernel/,acceptance boot-image)
+	@KERNELS='$(KERNELS)' $(RUN_TESTS) \
+		$(addprefix tests/kernels/each-kernel/,acceptance boot-image landings)
 	@KERNELS='$(filter-out $(KERNELS_WITHOUT_HITS),$(KERNELS))' $(RUN_TESTS) \
 		$(addprefix tests/kernels/each-kernel/,values installer.bats readable.bats)
 
