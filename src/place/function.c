@@ -194,6 +194,17 @@ static bool is_among(const struct pg_instance *instance, const pg_instances *ins
 	return false;
 }
 
+// Each unit describes a header's function anew.
+static bool is_same_function(const struct pg_instance *a, const struct pg_instance *b)
+{
+	if (pg_instances_share_origin(a, b))
+		return true;
+	struct pg_source_line left = pg_instance_declared_at(a), right = pg_instance_declared_at(b);
+
+	return a->unit != b->unit && left.line == right.line && left.file && right.file &&
+	       pg_equal(left.file, right.file);
+}
+
 // The debug info has a function's inlined copies and clones under one name, whichever of its
 // aliases the source called. If the body was found by an alias, this adds them.
 static void follow_alias(struct pg_context *context, struct pg_body body,
@@ -207,7 +218,7 @@ static void follow_alias(struct pg_context *context, struct pg_body body,
 	pg_instances all = pg_instances_named(context->debug, context->arena, body.instance->name);
 
 	pg_for_each (instance, &all) {
-		if ((*instance)->has_code && pg_instances_share_origin(*instance, body.instance))
+		if ((*instance)->has_code && is_same_function(*instance, body.instance))
 			pg_push(context->arena,
 				(*instance)->parent ? &function->inlined : out_of_line, *instance);
 	}

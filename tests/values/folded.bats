@@ -132,6 +132,26 @@ is_quiet() {
 	done
 }
 
+@test "an alias of a header's function means its copies in other files, but no namesake" {
+	source_file real.h <<<'static inline int real(int a) { return e(a) + 1; }'
+	source_file a.c <<-'EOF'
+
+		#include "real.h"
+		int alias(int) __attribute__((alias("real")));
+	EOF
+	source_file b.c <<-'EOF'
+
+		#include "real.h"
+		int caller(int b) { return real(e(b)) * 3; }
+	EOF
+	source_file c.c <<-'EOF'
+		static inline int real(int a) { return e(a) + 2; }
+		int stranger(int b) { return real(e(b)) * 5; }
+	EOF
+	build gcc
+	places alias alias+0 'caller+*'
+}
+
 @test "the wrappers of one system call are one function, and those of two are not" {
 	twins static "$CALLS"
 	build gcc -Done=__se_sys_nice -Dtwo=__s390_sys_nice
