@@ -10,11 +10,6 @@ struct pg_foldings {
 	struct pg_map by_unit;
 };
 
-// Whether the symbol's name is that of another function, which was folded into `instance`. If not,
-// it is the instance's own name or a deliberate alias.
-bool pg_is_folded_into(struct pg_context *context, const struct pg_symbol *symbol,
-		       const struct pg_instance *instance);
-
 // Returns why folding makes a probe for the candidate fire for other functions too, or miss calls
 // of its own. Returns NULL if it does not, or if there is no debug info to tell.
 const struct pg_error *pg_folding_doubt(struct pg_context *context, struct pg_foldings *foldings,

@@ -8,7 +8,7 @@
 #include "image/mangling.h"
 #include "image/symbol_names.h"
 #include "kernel/tracepoints.h"
-#include "place/folding.h"
+#include "place/aliases.h"
 #include "place/namesakes.h"
 #include "place/syscall_source.h"
 #include "program/indirect.h"
