@@ -53,6 +53,8 @@ CALL='do_mkdirat%return name->name:string $retval $duration'
 
 # start TRANSPORT OPTION...: in a process group of its own, as on a terminal.
 start() {
+	# The background job empties the file too late to hide an earlier run's line from the wait.
+	: >said
 	setsid env --default-signal=INT "$PROBEGEN" -k "$VMLINUX" --format=json --run="$1" "${@:2}" \
 		>out 2>said 3>&- &
 	tracer=$!
