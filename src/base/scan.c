@@ -193,23 +193,29 @@ static void mark_parts(const struct scan *scan, struct pg_bytes bytes)
 	}
 }
 
+static void scan_in_streams(const struct scan *scan, size_t count)
+{
+	const struct streams streams = streams_of(all_bytes(scan), count);
+
+	for (size_t at = 0; (at = next_candidate(scan->patterns, &streams, at)) < streams.size;
+	     at += BLOCK_SIZE) {
+		for (size_t i = 0; i < count; i++)
+			mark_parts(scan, (struct pg_bytes){streams.start + i * streams.size + at,
+							   BLOCK_REACH});
+	}
+	mark_parts(scan, pg_bytes_from(all_bytes(scan), count * streams.size));
+}
+
 static void scan_some_parts(void *data, size_t task, size_t worker, struct pg_arena *scratch)
 {
 	const struct scan *all = data;
 	size_t first = task * PARTS_PER_TASK;
 	const struct scan scan = {all->patterns, all->parts + first,
 				  PG_MIN(all->count - first, PARTS_PER_TASK), all->found + first};
-	const struct streams streams = streams_of(all_bytes(&scan), STREAMS);
 
 	(void)worker;
 	(void)scratch;
-	for (size_t at = 0; (at = next_candidate(scan.patterns, &streams, at)) < streams.size;
-	     at += BLOCK_SIZE) {
-		for (size_t i = 0; i < STREAMS; i++)
-			mark_parts(&scan, (struct pg_bytes){streams.start + i * streams.size + at,
-							    BLOCK_REACH});
-	}
-	mark_parts(&scan, pg_bytes_from(all_bytes(&scan), STREAMS * streams.size));
+	scan_in_streams(&scan, STREAMS);
 }
 
 void pg_scan_parts(const struct pg_patterns *patterns, const struct pg_bytes *parts, size_t count,
@@ -226,15 +232,10 @@ void pg_scan_parts(const struct pg_patterns *patterns, const struct pg_bytes *pa
 
 bool pg_scan(const struct pg_patterns *patterns, struct pg_bytes part)
 {
-	const struct streams stream = streams_of(part, 1);
+	bool found = patterns->count > PG_MAX_PATTERNS;
 
-	if (patterns->count == 0 || patterns->count > PG_MAX_PATTERNS)
-		return patterns->count > 0;
-	for (size_t at = 0; (at = next_candidate(patterns, &stream, at)) < stream.size;
-	     at += BLOCK_SIZE) {
-		if (holds_any(patterns, part.data + at, BLOCK_REACH))
-			return true;
-	}
-	part = pg_bytes_from(part, stream.size);
-	return holds_any(patterns, part.data, part.size);
+	// A single part is small, and more streams would leave most of it to memmem().
+	if (!found && patterns->count > 0 && part.size > 0)
+		scan_in_streams(&(struct scan){patterns, &part, 1, &found}, 1);
+	return found;
 }

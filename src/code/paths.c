@@ -432,8 +432,8 @@ struct pg_paths *pg_paths_around(struct pg_code *code, uint64_t address)
 	// The arena is the image's, as asking about other functions may empty that of the graph.
 	struct pg_arena *arena = code->image->arena;
 	const char *name = graph->symbol->name;
-	pg_symbols namesakes = pg_symbols_with_stem(
-		code->image, arena, pg_strndup(arena, name, pg_symbol_stem_length(name)));
+	pg_symbols namesakes =
+		pg_symbols_with_stem(code->image, arena, pg_symbol_stem(arena, name));
 
 	pg_for_each (symbol, &namesakes) {
 		struct pg_paths *paths =

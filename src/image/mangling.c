@@ -47,7 +47,7 @@ bool pg_demangle(struct pg_arena *arena, const char *name, struct pg_demangled *
 		*ret = (struct pg_demangled){path, "", true};
 		return true;
 	}
-	name = pg_strndup(arena, name, pg_symbol_stem_length(name));
+	name = pg_symbol_stem(arena, name);
 	path = run(arena, cplus_demangle_v3_callback, name, 0);
 	if (!path)
 		return false;

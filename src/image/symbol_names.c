@@ -32,6 +32,11 @@ size_t pg_symbol_stem_length(const char *name)
 	return *name ? (size_t)(strchrnul(name + 1, '.') - name) : 0;
 }
 
+char *pg_symbol_stem(struct pg_arena *arena, const char *name)
+{
+	return pg_strndup(arena, name, pg_symbol_stem_length(name));
+}
+
 bool pg_symbol_is_part(const struct pg_symbol *symbol)
 {
 	return !symbol->is_go && strstr(symbol->name, ".part.");

@@ -4,6 +4,7 @@
 
 #include <stddef.h>
 
+#include "base/arena.h"
 #include "image/symbol.h"
 #include "regtables/arch.h"
 
@@ -13,6 +14,8 @@ bool pg_is_noise_name(const struct pg_arch *arch, const char *name, bool is_func
 
 // Returns the length of the stem, which is the name as the source spells it: 3 for "foo.isra.0".
 size_t pg_symbol_stem_length(const char *name);
+
+char *pg_symbol_stem(struct pg_arena *arena, const char *name);
 
 // Whether the suffix shows that the compiler may have changed the function's parameters or result.
 bool pg_symbol_is_clone(const struct pg_symbol *symbol);

@@ -93,8 +93,7 @@ static bool compares_equal(struct pg_target *target, const char *listed, const c
 static pg_symbols symbols_with_same_stem(struct pg_target *target, struct pg_arena *arena,
 					 const char *name)
 {
-	return pg_symbols_with_stem(target->image, arena,
-				    pg_strndup(arena, name, pg_symbol_stem_length(name)));
+	return pg_symbols_with_stem(target->image, arena, pg_symbol_stem(arena, name));
 }
 
 void pg_kallsyms_find(struct pg_target *target, struct pg_arena *arena, const char *name,

@@ -4,11 +4,6 @@
 #include "dwarf/index.h"
 #include "image/symbol_names.h"
 
-static const char *stem_of(struct pg_context *context, const struct pg_symbol *symbol)
-{
-	return pg_strndup(context->arena, symbol->name, pg_symbol_stem_length(symbol->name));
-}
-
 static bool unit_defines(const struct pg_instance *member, const char *name)
 {
 	for (const struct pg_instance *other = pg_instance_first_of_unit(member); other;
@@ -21,10 +16,10 @@ static bool unit_defines(const struct pg_instance *member, const char *name)
 
 // Whether the linker gave the symbol's function of another unit this address. GNU gold moves the
 // function's debug info along, and lld leaves it with an address outside the image.
-static bool was_moved_by_linker(struct pg_context *context, const struct pg_symbol *symbol)
+static bool was_moved_by_linker(struct pg_context *context, const struct pg_symbol *symbol,
+				const char *name)
 {
-	pg_instances instances =
-		pg_instances_named(context->debug, context->arena, stem_of(context, symbol));
+	pg_instances instances = pg_instances_named(context->debug, context->arena, name);
 
 	pg_for_each (instance, &instances) {
 		struct pg_pc entry;
@@ -41,7 +36,7 @@ static bool was_moved_by_linker(struct pg_context *context, const struct pg_symb
 bool pg_is_folded_into(struct pg_context *context, const struct pg_symbol *symbol,
 		       const struct pg_instance *instance)
 {
-	const char *name = stem_of(context, symbol);
+	const char *name = pg_symbol_stem(context->arena, symbol->name);
 
 	if (!symbol->is_function || pg_equal(name, instance->name))
 		return false;
@@ -49,5 +44,5 @@ bool pg_is_folded_into(struct pg_context *context, const struct pg_symbol *symbo
 	// symbols are nearly always aliases, and sys_ni_syscall has hundreds.
 	return unit_defines(instance, name) ||
 	       (!symbol->is_weak && pg_instance_has_own_section(context->arena, instance) &&
-		was_moved_by_linker(context, symbol));
+		was_moved_by_linker(context, symbol, name));
 }

@@ -55,9 +55,7 @@ static void add_names_at_address(struct pg_context *context, struct pg_body body
 
 	pg_for_each (symbol, &symbols) {
 		if (pg_is_folded_into(context, symbol, body.instance))
-			add_name(context, names,
-				 pg_strndup(context->arena, symbol->name,
-					    pg_symbol_stem_length(symbol->name)));
+			add_name(context, names, pg_symbol_stem(context->arena, symbol->name));
 	}
 }
 

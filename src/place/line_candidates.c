@@ -143,7 +143,7 @@ struct pg_error *pg_add_function_line_candidates(struct pg_context *context,
 		candidates->items[i].function =
 			candidates->items[i].symbol->is_go || strchr(name, '(')
 				? name
-				: pg_strndup(context->arena, name, pg_symbol_stem_length(name));
+				: pg_symbol_stem(context->arena, name);
 	if (candidates->count > before)
 		return NULL;
 	return point->kind == PG_POINT_EVERY_LINE

@@ -43,9 +43,8 @@ static void offer_symbol(struct matcher *matcher, const struct pg_symbol *symbol
 		offer_name(matcher, demangled.path, file);
 		return;
 	}
-	const char *stem = symbol->is_go ? symbol->name
-					 : pg_strndup(context->arena, symbol->name,
-						      pg_symbol_stem_length(symbol->name));
+	const char *stem =
+		symbol->is_go ? symbol->name : pg_symbol_stem(context->arena, symbol->name);
 	if (!offer_name(matcher, stem, file) && pg_syscall_wrapper_named(context->arch, stem))
 		offer_name(matcher, strstr(stem, "sys_"), file);
 }

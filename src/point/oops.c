@@ -111,8 +111,7 @@ static struct pg_error *wrong_size(struct pg_context *context, const struct pg_p
 
 static struct pg_error *no_symbol(struct pg_context *context, const struct pg_point *point)
 {
-	const char *stem =
-		pg_strndup(context->arena, point->function, pg_symbol_stem_length(point->function));
+	const char *stem = pg_symbol_stem(context->arena, point->function);
 	struct pg_function function = pg_function_find(context, stem, point->file);
 
 	if (!pg_function_has_code(&function))

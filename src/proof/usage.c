@@ -55,7 +55,7 @@ static uint64_t declared_registers(const struct pg_context *context, struct pg_b
 				   const char *name)
 {
 	const struct pg_convention *convention = context->arch->convention;
-	const char *stem = pg_strndup(context->arena, name, pg_symbol_stem_length(name));
+	const char *stem = pg_symbol_stem(context->arena, name);
 	struct pg_btf_function found =
 		btf ? pg_btf_find_function(btf, stem) : (struct pg_btf_function){0};
 	uint64_t registers = 0;
@@ -169,8 +169,7 @@ bool pg_is_static(struct pg_context *context, const struct pg_symbol *function)
 
 static uint32_t group_of(struct pg_context *context, const struct pg_symbol *symbol)
 {
-	const char *stem =
-		pg_strndup(context->arena, symbol->name, pg_symbol_stem_length(symbol->name));
+	const char *stem = pg_symbol_stem(context->arena, symbol->name);
 
 	return pg_btf_find_function(pg_context_btf(context), stem).group;
 }

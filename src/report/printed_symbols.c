@@ -79,8 +79,8 @@ enum pg_agreement pg_find_printed_symbol(const struct pg_memory_map *memory_map,
 	if (!binary)
 		return PG_CANNOT_TELL;
 	const char *name = without_dot(symbol->name);
-	pg_symbols candidates = pg_symbols_with_stem(
-		binary->target->image, arena, pg_strndup(arena, name, pg_symbol_stem_length(name)));
+	pg_symbols candidates =
+		pg_symbols_with_stem(binary->target->image, arena, pg_symbol_stem(arena, name));
 	pg_for_each (candidate, &candidates) {
 		struct pg_code_address code = {
 			binary,
