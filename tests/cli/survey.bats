@@ -95,6 +95,20 @@ assert_installed() {
 	assert_fails 1 'cannot probe any of 2 places'
 }
 
+@test "a ppc64le function of under five instructions is refused from Linux 6.13" {
+	sed -i 's/x86_init_noop/program_check_exception/; s/untraced/kprobe_ftrace_handler/
+		s/^ffffffff81000a00/ffffffff81000910/' "$BOARD/proc/kallsyms"
+	sed -i s/6.1.0/6.12.0/ "$BOARD/proc/version"
+	trace vfs_read
+	assert_installed 'vfs_read\+0'
+	sed -i s/6.12.0/6.13.0/ "$BOARD/proc/version"
+	trace vfs_read
+	assert_fails 1 'may move the probe into the next'
+	sed -i s/^ffffffff81000910/ffffffff81000914/ "$BOARD/proc/kallsyms"
+	trace vfs_read
+	assert_installed 'vfs_read\+0'
+}
+
 @test "the target's lists decide what is refused" {
 	trace untraced
 	assert_fails 1 'untraced is notrace'

@@ -65,3 +65,11 @@ assert_whole_chain() {
 	assert_status 2
 	assert_stderr_has 'not from this build'
 }
+
+@test "such an event is not taken for one that has met a condition" {
+	recorded_with 256 'ev=alloc_fd.constprop.0 a=%r1:s32 limit' -5 64
+	probing arm --call-graph=256 -D 'ev=alloc_fd.constprop.0 limit if limit == 1'
+	report
+	assert_stderr_has 'warning: trace:1: the event ev lacks its field'
+	refute_stderr_has 'recorded by another version'
+}

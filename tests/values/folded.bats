@@ -132,6 +132,20 @@ is_quiet() {
 	done
 }
 
+@test "a label at a function's address means none of its inlined copies" {
+	source_file a.c <<-'EOF'
+		asm(".text; .p2align 4; .globl text_start; text_start:");
+		int real(int a) { return e(a) + 1; }
+		__attribute__((flatten)) int caller(int b) { return real(e(b)) * 3; }
+	EOF
+	build gcc
+	(($(address_of text_start) == $(address_of real)))
+	places real real+0 'caller+*'
+	ask -D text_start
+	assert_status 0
+	((${#lines[@]} == 1))
+}
+
 @test "an alias of a header's function means its copies in other files, but no namesake" {
 	source_file real.h <<<'static inline int real(int a) { return e(a) + 1; }'
 	source_file a.c <<-'EOF'
