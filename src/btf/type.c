@@ -390,28 +390,6 @@ static bool has_tag(const struct btf_type *type, const struct pg_type_name *name
 	}
 }
 
-// pahole keeps two copies of a struct if it cannot match up something far behind their pointers.
-static bool look_alike(struct pg_arena *arena, const struct pg_type *a, const struct pg_type *b)
-{
-	pg_members left = pg_type_members(arena, a), right = pg_type_members(arena, b);
-
-	if (a->kind != b->kind || a->size != b->size || a->is_signed != b->is_signed ||
-	    a->kind == PG_TYPE_ENUM || left.count != right.count)
-		return false;
-	if (a->target &&
-	    !pg_equal(pg_type_spell(arena, a->target), pg_type_spell(arena, b->target)))
-		return false;
-	for (size_t i = 0; i < left.count; i++) {
-		const struct pg_member *own = &left.items[i], *other = &right.items[i];
-
-		if (!pg_equal(own->name, other->name) || own->bit_offset != other->bit_offset ||
-		    own->bit_width != other->bit_width ||
-		    !pg_equal(pg_type_spell(arena, own->type), pg_type_spell(arena, other->type)))
-			return false;
-	}
-	return true;
-}
-
 // Where to look for a name that a module's own BTF lacks, or NULL.
 static struct pg_btf *next_source(const struct pg_btf *btf)
 {
@@ -430,8 +408,10 @@ struct pg_found_type pg_btf_find_type(struct pg_btf *btf, const struct pg_type_n
 			continue;
 		const struct pg_type *type = convert(btf, entry->id, 0);
 
+		// pahole keeps two copies of a struct if it cannot match up something far behind
+		// their pointers.
 		if (found.type)
-			found.rivals += !look_alike(btf->arena, found.type, type);
+			found.rivals += !pg_types_look_alike(btf->arena, found.type, type);
 		else if (!type->is_declaration || type->alias)
 			found.type = type;
 	}

@@ -8,6 +8,12 @@
 #include "dwarf/prefilter.h"
 #include "dwarf/type.h"
 
+enum {
+	// Further copies of a type are compared only by their size and line. A kernel has thousands
+	// of task_struct, whose members would take 200 MB.
+	MOST_COMPARED_COPIES = 32
+};
+
 // How good an answer a DIE is, from worst to best. A static variable and the definition of a type
 // are PRIVATE to their unit, so other units may have rivals.
 enum standing {
@@ -85,18 +91,29 @@ static bool are_rivals(Dwarf_Die *a, Dwarf_Die *b)
 	       pg_die_number(a, DW_AT_decl_line, 0) != pg_die_number(b, DW_AT_decl_line, 0);
 }
 
+// Two files may use the same line by chance, and macros may vary a header's type.
+static bool differ_inside(struct pg_debug *debug, Dwarf_Die *a, Dwarf_Die *b)
+{
+	return dwarf_tag(a) != DW_TAG_enumerator &&
+	       !pg_types_look_alike(debug->arena, pg_type_from(debug, pg_die_handle(a)),
+				    pg_type_from(debug, pg_die_handle(b)));
+}
+
 static struct match search_everywhere(struct pg_debug *debug, const struct query *query)
 {
 	pg_units units = pg_units_naming(debug, query->name);
 	struct match best = {0};
+	size_t copies = 0;
 
 	pg_for_each (unit, &units) {
 		struct match found = search_unit(*unit, query);
 
 		if (found.standing > best.standing)
 			best = found;
-		else if (found.standing == PRIVATE && are_rivals(&best.die, &found.die))
-			best.rivals++;
+		else if (found.standing == PRIVATE)
+			best.rivals += are_rivals(&best.die, &found.die) ||
+				       (copies++ < MOST_COMPARED_COPIES &&
+					differ_inside(debug, &best.die, &found.die));
 		if (best.standing == PUBLIC)
 			break;
 	}

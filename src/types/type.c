@@ -166,3 +166,46 @@ const char *pg_type_spell(struct pg_arena *arena, const struct pg_type *type)
 		return name;
 	}
 }
+
+static bool are_spelled_alike(struct pg_arena *arena, const struct pg_type *a,
+			      const struct pg_type *b)
+{
+	return a->size == b->size && pg_equal(pg_type_spell(arena, a), pg_type_spell(arena, b));
+}
+
+static bool have_same_enumerators(struct pg_arena *arena, const struct pg_type *a,
+				  const struct pg_type *b)
+{
+	pg_enumerators left = pg_type_enumerators(arena, a), right = pg_type_enumerators(arena, b);
+
+	for (size_t i = 0; i < PG_MIN(left.count, right.count); i++) {
+		if (!pg_equal(left.items[i].name, right.items[i].name) ||
+		    left.items[i].value != right.items[i].value)
+			return false;
+	}
+	return left.count == right.count;
+}
+
+bool pg_types_look_alike(struct pg_arena *arena, const struct pg_type *a, const struct pg_type *b)
+{
+	// A typedef may stand for a struct that only some files define.
+	if (a->is_declaration || b->is_declaration)
+		return a->kind == b->kind && a->name && b->name && pg_equal(a->name, b->name);
+	pg_members left = pg_type_members(arena, a), right = pg_type_members(arena, b);
+
+	if (a->kind != b->kind || a->size != b->size || a->is_signed != b->is_signed ||
+	    left.count != right.count || !have_same_enumerators(arena, a, b))
+		return false;
+	if (a->target &&
+	    !pg_equal(pg_type_spell(arena, a->target), pg_type_spell(arena, b->target)))
+		return false;
+	for (size_t i = 0; i < left.count; i++) {
+		const struct pg_member *own = &left.items[i], *other = &right.items[i];
+
+		if (!pg_equal(own->name, other->name) || own->bit_offset != other->bit_offset ||
+		    own->bit_width != other->bit_width ||
+		    !are_spelled_alike(arena, own->type, other->type))
+			return false;
+	}
+	return true;
+}
