@@ -288,3 +288,49 @@ setup() {
 	probegen -x lib --target-path=/l -D note
 	assert_prints "p:probe_l/note /l:$(offset_of lib f)" "p:probe_l/note_1 /l:$(offset_of lib g)"
 }
+
+@test "a raw fetch is refused where a uprobe could not read it" {
+	local spec text
+	while IFS='|' read -r spec text; do
+		probegen -x libshop.so.1 -D "$spec"
+		assert_fails 1 "$text"
+	done <<-'EOF'
+		price x=$arg0|must be from 1 to
+		price x=@no_such_symbol|has no symbol 'no_such_symbol'
+		price x=$arg7:string|it is one word
+	EOF
+}
+
+@test "a probe is refused in data and in writable code, and \$argN past the entry" {
+	assemble x86_64-linux-gnu lib <<-'EOF'
+		nop; ret
+		.section .patched, "awx"; .globl patched; .type patched, %function
+		patched: nop; ret; .size patched, 2
+		.data; .globl table; .type table, %function
+		table: nop; ret; .size table, 2
+		.text
+	EOF
+	probegen -x lib -D patched
+	assert_fails 1 'its segment is writable'
+	probegen -x lib -D table
+	assert_fails 1 "'table' is data"
+	probegen -x lib -D 'f+1 x=$arg1'
+	assert_fails 1 "only at a function's entry"
+	probegen -x lib --target-path=/l --check - <<<'p:a /l:0x7000000'
+	assert_stderr_has 'no process maps that offset'
+}
+
+@test "a label on ARM is refused, since it may be Thumb code" {
+	assemble armv7a-linux-gnueabi lib <<<'nop; .globl label; label: bx lr'
+	probegen -x lib -D label
+	assert_fails 1 'only a label'
+}
+
+@test "what only a kernel has is refused in a program" {
+	probegen -x libshop.so.1 -D price+0x0/0x10
+	assert_fails 1 'a point in the kernel'
+	probegen -x libshop.so.1 --format=sh -D price --histogram=unit --by=caller
+	assert_fails 1 "cannot sum up by 'caller'"
+	probegen -x libshop.so.1 --call-graph --strict -D price
+	assert_fails 1 'no chains in a program'
+}

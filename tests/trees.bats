@@ -445,3 +445,16 @@ spoil_dwarf() {
 	TREE=many in_tree -D width
 	assert_fails 1 '8 more modules have that word'
 }
+
+@test "a folder deeper than the limit is left out, with a warning" {
+	local deep
+	deep=plain$(printf '/d%.0s' {1..33})
+	mkdir -p "$deep"
+	mv "$BETA" "$deep"
+	in_tree -D reset
+	assert_modules alpha
+	assert_stderr_has 'deeper than the limit of 32 folders'
+	mv "$deep"/*.ko "$deep/.."
+	in_tree -D reset
+	assert_modules alpha beta
+}

@@ -173,3 +173,17 @@ assert_installed() {
 	assert_fails 3 'the connection to the target was lost'
 	[[ ! -s $TRACEFS/kprobe_events ]]
 }
+
+@test "a target that does not show its machine or its text gets the cause and a way out" {
+	cp "$BOARD/proc/kallsyms" whole
+	grep -v _etext whole >"$BOARD/proc/kallsyms"
+	trace vfs_read
+	assert_fails 2 'lacks _stext or _etext'
+	grep -v x86_init_noop whole >"$BOARD/proc/kallsyms"
+	trace vfs_read
+	assert_fails 2 'not those of a machine that probegen knows'
+	rm "$BOARD/sys/kernel/notes"
+	trace vfs_read
+	assert_fails 2 'cannot read /sys/kernel/notes'
+	assert_stderr_has --vmlinux
+}

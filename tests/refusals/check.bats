@@ -139,3 +139,16 @@ setup() {
 	probegen --vmlinux "$file" --info --config "$file.config"
 	[[ $output =~ kallsyms-all:\ +yes\ \(given\ config\) ]]
 }
+
+@test "--check refuses a line whose place or fetch is malformed" {
+	expect_verdicts "$x86_64" <<-'EOF'
+		syntax    p:a
+		syntax    p:a /bin/sh:0x10
+		syntax    p:a vfs_read%entry
+		syntax    p:a :vfs_read
+		syntax    p:a vfs_read x=@
+		syntax    -:
+		syntax    -a
+		bad-type  p:a vfs_read x=+0(%di):symstr[2]
+	EOF
+}
