@@ -458,3 +458,29 @@ spoil_dwarf() {
 	in_tree -D reset
 	assert_modules alpha beta
 }
+
+@test "a tree alone takes no address, and the limit of places counts all of its modules" {
+	probegen -m plain -D 0xffffffff81000000
+	assert_fails 1 'no addresses until it is loaded'
+	in_tree --max-probes=2 -D reset
+	assert_modules alpha beta
+	in_tree --max-probes=1 -D reset
+	assert_fails 1 --max-probes
+}
+
+@test "the tracepoints of a tree's modules are listed and probed, but not at boot" {
+	cat >>drivers/beta/main.c <<-'C'
+		struct class { const char *system; };
+		static struct class class = {"hub"};
+		static struct event { void *list[2]; struct class *class; } event_plug = {.class = &class};
+		static __attribute__((used)) struct event *__event_plug = &event_plug;
+		long __traceiter_plug(void *__data, long port) { return consume(port) + 9; }
+	C
+	build beta "$BETA"
+	in_tree -F 'hub:*'
+	assert_prints hub:plug
+	in_tree -D 'hub:plug port'
+	assert_prints 'p:probe/plug beta:__traceiter_plug+0 port=%si:s64'
+	in_tree --bootconfig -D hub:plug
+	assert_fails 1 'cannot enable a tracepoint of a module'
+}

@@ -108,6 +108,17 @@ load ../helpers
 	assert_fails 1 'bootconfig allows 255'
 }
 
+@test "bootconfig joins a call by a trigger, which names the entry in the group kprobes" {
+	printf 'CONFIG_%s=y\n' KPROBES KRETPROBES KPROBE_EVENTS HIST_TRIGGERS >"$BATS_TEST_TMPDIR/config"
+	on x86_64 --config "$BATS_TEST_TMPDIR/config" --bootconfig -D 'vfs_read%return count $duration'
+	assert_status 0
+	assert_output_has "ftrace.event.synthetic.vfs_read__call.fields = 'u64 count', 'u64 duration'"
+	assert_output_has ':onmatch(kprobes.vfs_read__entry)'
+	refute_output_has probe.vfs_read
+	# The kernel takes the keys in order, and a trigger needs the events that it names.
+	[[ $output == *vfs_read__call.fields*vfs_read__entry.actions*vfs_read__return.actions* ]]
+}
+
 @test "a script has only the parts that it needs, and its steps are part of its name" {
 	local plain
 	on arm --format=sh -D 'vfs_read count'

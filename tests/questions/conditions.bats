@@ -39,6 +39,9 @@ load questions
 	is_refused 'vfs_read if count ~ 5' '~' 'in double quotes'
 	is_refused 'vfs_read if $pid == "sh"' '$pid' 'a number, not a string'
 	is_refused 'vfs_read if $comm == 5' 5 'is a string'
+	is_refused 'vfs_read if count == "sh"' count 'not a string'
+	is_refused 'vfs_read if +0(%si):u8[4] == 1' '+0(%si):u8[4]' "'an array', not a number"
+	is_refused 'vfs_read if count == -9223372036854775809' -9223372036854775809 'does not fit'
 	is_refused 'vfs_read if $comm == "0123456789abcdef"' '"0123456789abcdef"' 'at most 15'
 	is_refused 'vfs_read if count == 10.0.2.2' count 'not known to be an IPv4 address'
 	is_refused 'vfs_read if file->f_inode->i_mode == 65536' 65536 '0 to 65535'

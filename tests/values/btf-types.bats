@@ -156,3 +156,23 @@ write_types() {
 	build_with_btf gcc
 	refuses 'sys_make dfd' 'name the parameters of __x64_sys_make'
 }
+
+@test "unions, enums and constants are found by name, unless two files disagree" {
+	source_file a.c <<-'EOF'
+		union both { char low; long all; } u;
+		enum { SAME = 5, LIMIT = 1 } a_kind;
+		enum sign { MINUS = -1 } sign;
+		struct s { int x, y; } a_s;
+		int f(void *p, int n) { return e(n) + !p; }
+	EOF
+	source_file b.c <<<'enum { SAME = 5, LIMIT = 2 } b_kind; struct s { int y, x; } b_s;'
+	build_with_btf gcc
+	fetches 'f ((union both *)p)->all' 'all=+0(%di):s64'
+	ask -D 'f v=*(enum sign *)p'
+	assert_output_has 'v=+0(%di):'
+	refuses 'f ((struct s *)p)->x' 'in different ways'
+	ask --format=sh -D 'f if n == SAME'
+	assert_output_has 'n == 5'
+	ask --format=sh -D 'f if n == LIMIT'
+	assert_fails 1 'different values'
+}
