@@ -43,6 +43,32 @@ Dwarf_Die pg_die_origin(Dwarf_Die *die)
 	return origin;
 }
 
+// Returns the last child that begins at or before the DIE at `offset`, which is that DIE or holds
+// it.
+static Dwarf_Die child_towards(Dwarf_Die *parent, Dwarf_Off offset)
+{
+	Dwarf_Die last = {0};
+
+	pg_for_each_child (child, parent) {
+		if (dwarf_dieoffset(&child) > offset)
+			break;
+		last = child;
+	}
+	return last;
+}
+
+bool pg_next_enclosing_scope(Dwarf_Die *function, Dwarf_Die *scope)
+{
+	Dwarf_Die declaration = pg_die_origin(function), specified;
+
+	if (pg_die_follow(&declaration, DW_AT_specification, &specified))
+		declaration = specified;
+	if (!scope->addr && !dwarf_diecu(&declaration, scope, NULL, NULL))
+		return false;
+	*scope = child_towards(scope, dwarf_dieoffset(&declaration));
+	return scope->addr && scope->addr != declaration.addr;
+}
+
 bool pg_die_is_named(Dwarf_Die *die, const char *name)
 {
 	const char *own = dwarf_diename(die);

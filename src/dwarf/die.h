@@ -41,6 +41,9 @@ bool pg_die_flag(Dwarf_Die *die, unsigned name);
 
 // Returns the end of the DIE's chain of abstract origins, which may be the DIE itself.
 Dwarf_Die pg_die_origin(Dwarf_Die *die);
+// Steps through the namespaces and classes around a function's declaration, from the outermost.
+// `scope` must be zeroed before the first call.
+bool pg_next_enclosing_scope(Dwarf_Die *function, Dwarf_Die *scope);
 bool pg_die_is_named(Dwarf_Die *die, const char *name);
 
 // Finds the function that a call site calls. Returns false for a call through a pointer.

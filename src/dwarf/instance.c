@@ -183,31 +183,12 @@ const char *pg_instance_linkage_name(const struct pg_instance *instance)
 			      dwarf_attr_integrate(&die, DW_AT_MIPS_linkage_name, &attribute));
 }
 
-// Returns the last child that begins at or before the DIE at `offset`, which is that DIE or holds
-// it.
-static Dwarf_Die child_towards(Dwarf_Die *parent, Dwarf_Off offset)
-{
-	Dwarf_Die last = {0};
-
-	pg_for_each_child (child, parent) {
-		if (dwarf_dieoffset(&child) > offset)
-			break;
-		last = child;
-	}
-	return last;
-}
-
 const char *pg_instance_scoped_name(struct pg_arena *arena, const struct pg_instance *instance)
 {
-	Dwarf_Die die = pg_die_open(instance->handle), declaration = pg_die_origin(&die), scope;
+	Dwarf_Die die = pg_die_open(instance->handle);
 	struct pg_text text = {.arena = arena};
 
-	if (pg_die_follow(&declaration, DW_AT_specification, &die))
-		declaration = die;
-	if (!dwarf_diecu(&declaration, &scope, NULL, NULL))
-		return instance->name;
-	while ((scope = child_towards(&scope, dwarf_dieoffset(&declaration))).addr &&
-	       scope.addr != declaration.addr) {
+	for (Dwarf_Die scope = {0}; pg_next_enclosing_scope(&die, &scope);) {
 		if (dwarf_diename(&scope))
 			pg_text_format(&text, "%s::", dwarf_diename(&scope));
 	}
@@ -282,19 +263,7 @@ bool pg_instance_hides_changes(const struct pg_instance *instance)
 
 bool pg_instance_is_cxx(const struct pg_instance *instance)
 {
-	// Older versions of dwarf.h have no names for C++17 and C++20.
-	static const int languages[] = {DW_LANG_C_plus_plus,
-					DW_LANG_C_plus_plus_03,
-					DW_LANG_C_plus_plus_11,
-					DW_LANG_C_plus_plus_14,
-					0x2a,
-					0x2b};
-
-	for (size_t i = 0; i < ARRAY_SIZE(languages); i++) {
-		if (dwarf_srclang(&instance->unit->root) == languages[i])
-			return true;
-	}
-	return false;
+	return instance->unit->is_cxx;
 }
 
 struct call_search {

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/limits.h"
 #include "base/text.h"
 #include "dwarf/die.h"
 #include "dwarf/instance.h"
@@ -27,12 +28,13 @@ enum standing {
 struct match {
 	Dwarf_Die die;
 	enum standing standing;
-	size_t rivals;
+	size_t rivals, compared;
 };
 
 struct query {
 	int tag;
 	const char *name;
+	bool includes_locals;
 };
 
 static enum standing standing_of(Dwarf_Die *die)
@@ -51,22 +53,33 @@ static bool has_tag(Dwarf_Die *die, int tag)
 	return own == tag || (tag == DW_TAG_typedef && own == DW_TAG_base_type);
 }
 
-static void search_children(Dwarf_Die *root, const struct query *query, bool follows_imports,
-			    struct match *best)
+// clang describes a member's nameless enum inside the struct, although in C its enumerators are
+// those of the whole file.
+static bool may_hold_enumerators(const struct pg_unit *unit, Dwarf_Die *die)
+{
+	int tag = dwarf_tag(die);
+
+	return tag == DW_TAG_enumeration_type ||
+	       (unit->is_clang && !unit->is_cxx &&
+		(tag == DW_TAG_structure_type || tag == DW_TAG_union_type));
+}
+
+static void search_children(const struct pg_unit *unit, Dwarf_Die *root, const struct query *query,
+			    unsigned depth, struct match *best)
 {
 	pg_for_each_child (child, root) {
 		Dwarf_Die imported;
 
 		if (has_tag(&child, query->tag) && pg_die_is_named(&child, query->name)) {
 			if (standing_of(&child) > best->standing)
-				*best = (struct match){child, standing_of(&child), 0};
-		} else if (query->tag == DW_TAG_enumerator &&
-			   dwarf_tag(&child) == DW_TAG_enumeration_type &&
-			   dwarf_tag(root) != DW_TAG_enumeration_type) {
-			search_children(&child, query, false, best);
-		} else if (follows_imports && dwarf_tag(&child) == DW_TAG_imported_unit &&
+				*best = (struct match){.die = child,
+						       .standing = standing_of(&child)};
+		} else if (query->tag == DW_TAG_enumerator && depth < PG_MAX_TYPE_DEPTH &&
+			   may_hold_enumerators(unit, &child)) {
+			search_children(unit, &child, query, depth + 1, best);
+		} else if (depth == 0 && dwarf_tag(&child) == DW_TAG_imported_unit &&
 			   pg_die_follow(&child, DW_AT_import, &imported)) {
-			search_children(&imported, query, false, best);
+			search_children(unit, &imported, query, depth + 1, best);
 		}
 		if (best->standing > DECLARED)
 			return;
@@ -78,7 +91,7 @@ static struct match search_unit(struct pg_unit *unit, const struct query *query)
 	struct match best = {0};
 
 	pg_unit_prepare(unit);
-	search_children(&unit->root, query, true, &best);
+	search_children(unit, &unit->root, query, 0, &best);
 	return best;
 }
 
@@ -99,21 +112,23 @@ static bool differ_inside(struct pg_debug *debug, Dwarf_Die *a, Dwarf_Die *b)
 				    pg_type_from(debug, pg_die_handle(b)));
 }
 
+static void weigh(struct pg_debug *debug, struct match found, struct match *best)
+{
+	if (found.standing > best->standing)
+		*best = found;
+	else if (found.standing == PRIVATE)
+		best->rivals += are_rivals(&best->die, &found.die) ||
+				(best->compared++ < MOST_COMPARED_COPIES &&
+				 differ_inside(debug, &best->die, &found.die));
+}
+
 static struct match search_everywhere(struct pg_debug *debug, const struct query *query)
 {
 	pg_units units = pg_units_naming(debug, query->name);
 	struct match best = {0};
-	size_t copies = 0;
 
 	pg_for_each (unit, &units) {
-		struct match found = search_unit(*unit, query);
-
-		if (found.standing > best.standing)
-			best = found;
-		else if (found.standing == PRIVATE)
-			best.rivals += are_rivals(&best.die, &found.die) ||
-				       (copies++ < MOST_COMPARED_COPIES &&
-					differ_inside(debug, &best.die, &found.die));
+		weigh(debug, search_unit(*unit, query), &best);
 		if (best.standing == PUBLIC)
 			break;
 	}
@@ -139,6 +154,50 @@ static struct match search(struct pg_debug *debug, struct pg_unit *unit, const s
 	return found;
 }
 
+static void search_blocks(const struct pg_unit *unit, Dwarf_Die *block, const struct query *query,
+			  unsigned depth, struct match *best)
+{
+	struct match own = {0};
+
+	search_children(unit, block, query, 0, &own);
+	weigh(unit->debug, own, best);
+	pg_for_each_child (child, block) {
+		if (dwarf_tag(&child) == DW_TAG_lexical_block && depth < PG_MAX_SCOPE_DEPTH)
+			search_blocks(unit, &child, query, depth + 1, best);
+	}
+}
+
+// clang puts the types of an inlined function into a nameless function, which nothing ties to it.
+static void search_nameless_functions(struct pg_unit *unit, const struct query *query,
+				      struct match *best)
+{
+	pg_for_each_child (child, &unit->root) {
+		if (dwarf_tag(&child) == DW_TAG_subprogram && !dwarf_diename(&child))
+			search_blocks(unit, &child, query, 0, best);
+	}
+}
+
+// DWARF does not say which lines a block has. So a definition in any block of the function counts,
+// as does one in its namespace or class. None hides another: they are rivals.
+static struct match search_definition(struct pg_debug *debug, const struct pg_instance *near,
+				      const struct query *query)
+{
+	struct match found = near ? search(debug, near->unit, query) : (struct match){0};
+
+	if (!near || !query->includes_locals)
+		return found.standing == MISSING ? search(debug, NULL, query) : found;
+	Dwarf_Die die = pg_die_open(near->handle), origin = pg_die_origin(&die), scope = {0};
+
+	search_blocks(near->unit, &origin, query, 0, &found);
+	while (near->unit->is_cxx && pg_next_enclosing_scope(&die, &scope))
+		search_blocks(near->unit, &scope, query, 0, &found);
+	if (found.standing == MISSING)
+		found = search(debug, NULL, query);
+	if (near->unit->is_clang && origin.addr != die.addr)
+		search_nameless_functions(near->unit, query, &found);
+	return found;
+}
+
 struct pg_found_type pg_find_type(struct pg_debug *debug, const struct pg_instance *near,
 				  const struct pg_type_name *name)
 {
@@ -148,11 +207,9 @@ struct pg_found_type pg_find_type(struct pg_debug *debug, const struct pg_instan
 		[PG_TAG_UNION] = DW_TAG_union_type,
 		[PG_TAG_ENUM] = DW_TAG_enumeration_type,
 	};
-	struct query query = {tags[name->tag], name->name};
-	struct match found = near ? search(debug, near->unit, &query) : (struct match){0};
+	struct query query = {tags[name->tag], name->name, !name->is_at_file_scope};
+	struct match found = search_definition(debug, near, &query);
 
-	if (found.standing == MISSING)
-		found = search(debug, NULL, &query);
 	if (found.standing == MISSING)
 		return (struct pg_found_type){0};
 	return (struct pg_found_type){pg_type_from(debug, pg_die_handle(&found.die)), found.rivals};
@@ -161,11 +218,9 @@ struct pg_found_type pg_find_type(struct pg_debug *debug, const struct pg_instan
 struct pg_found_enumerator pg_look_up_enumerator(struct pg_debug *debug,
 						 const struct pg_instance *near, const char *name)
 {
-	struct query query = {DW_TAG_enumerator, name};
-	struct match found = near ? search(debug, near->unit, &query) : (struct match){0};
+	struct query query = {DW_TAG_enumerator, name, true};
+	struct match found = search_definition(debug, near, &query);
 
-	if (found.standing == MISSING)
-		found = search(debug, NULL, &query);
 	if (found.standing == MISSING)
 		return (struct pg_found_enumerator){0};
 	return (struct pg_found_enumerator){
@@ -182,7 +237,7 @@ static struct pg_variable describe_global(struct pg_debug *debug, Dwarf_Die *die
 struct pg_found_global pg_find_global(struct pg_debug *debug, const struct pg_instance *near,
 				      const char *name)
 {
-	struct query query = {DW_TAG_variable, name};
+	struct query query = {DW_TAG_variable, name, false};
 	struct match found = near ? search(debug, near->unit, &query) : (struct match){0};
 
 	bool is_foreign = found.standing == MISSING;

@@ -1,4 +1,4 @@
-// Finds types, enumerators and variables at the top level of any unit, by name.
+// Finds types, enumerators and global variables by name.
 #ifndef PG_DWARF_LOOKUP_H
 #define PG_DWARF_LOOKUP_H
 
@@ -6,7 +6,7 @@
 #include "spec/spec.h"
 #include "types/signature.h"
 
-// Returns the definition in the unit of `near`, which may be NULL, or else one in another unit.
+// Returns the definition in `near` or its unit, or else one in another unit. `near` may be NULL.
 struct pg_found_type pg_find_type(struct pg_debug *debug, const struct pg_instance *near,
 				  const struct pg_type_name *name);
 

@@ -19,7 +19,7 @@ struct pg_unit {
 
 	// These are set by pg_unit_prepare(). `root` is the parent of the unit's DIEs. `skeleton`
 	// is the same DIE, or the one that stays in the image when the rest is in a .dwo file.
-	bool is_prepared, is_split, is_clang;
+	bool is_prepared, is_split, is_clang, is_cxx;
 	// Before version 15, clang does not mark a function whose parameters or result it dropped.
 	bool hides_changes;
 	Dwarf_Die root, skeleton;

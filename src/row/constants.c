@@ -60,6 +60,11 @@ static struct pg_error *find_name(struct pg_scope *scope, const struct pg_type *
 	struct pg_vocabulary vocabulary = {.context = context, .near = scope->candidate->outermost};
 	uint64_t bits;
 
+	// Another file may have a constant of that name, which is not what the source means here.
+	if (pg_sees_variable(scope, name))
+		return pg_error_note(pg_fail(context->arena, PG_WHY_NO_CONSTANT,
+					     "'%s' is a variable, not a constant", name),
+				     "the kernel's filters cannot compare two values");
 	pg_for_each (enumerator, &own)
 		offer(&search, enumerator->name, enumerator->value);
 	offer_macros(&search, context->arch->kernel);
@@ -77,8 +82,6 @@ static struct pg_error *find_name(struct pg_scope *scope, const struct pg_type *
 
 	struct pg_error *error =
 		pg_fail(context->arena, PG_WHY_NO_CONSTANT, "no constant is called '%s'", name);
-	if (pg_scope_find(scope, name))
-		return pg_error_note(error, "the kernel's filters cannot compare two values");
 	if (pg_vocabulary_macro(&vocabulary, name))
 		return pg_error_note(error,
 				     "that macro is not plainly a number, so write its value");

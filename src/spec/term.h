@@ -19,6 +19,8 @@ struct pg_type_name {
 	const char *name;
 	unsigned pointer_depth;
 	struct pg_span span;
+	// The name is that of a forward declaration, which no function's own type can complete.
+	bool is_at_file_scope;
 };
 
 enum pg_term_kind {

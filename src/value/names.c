@@ -75,22 +75,29 @@ static struct pg_error *find_definition(struct pg_scope *scope, const struct pg_
 		pg_context_find_type(context, nearest_instance(scope), name, true);
 	if (!found.type)
 		PG_TRY(pg_context_require_types(context, "a type"));
-	if (found.rivals && !context->debug)
-		return pg_fail(context->arena, PG_WHY_AMBIGUOUS,
-			       "several files define '%s%s' in different ways, and BTF does not "
-			       "say which is meant here",
-			       keywords[name->tag], name->name);
 	if (!found.type)
 		return pg_fail(context->arena, PG_WHY_NO_TYPE, "no file of %s defines '%s%s'",
 			       context->image->path, keywords[name->tag], name->name);
 	if (found.rivals)
 		return pg_error_note(pg_fail(context->arena, PG_WHY_AMBIGUOUS,
-					     "this file does not define '%s%s', and others define "
-					     "it in different ways",
-					     keywords[name->tag], name->name),
-				     "probe a function of a file that has the definition");
+					     "'%s%s' is defined in different ways, and %s does not "
+					     "say which is meant here",
+					     keywords[name->tag], name->name,
+					     context->debug ? "the debug info" : "BTF"),
+				     "write a raw fetch with the offset, as in +8(%%REGISTER):u32");
 	*ret = found.type;
 	return NULL;
+}
+
+bool pg_sees_variable(struct pg_scope *scope, const char *name)
+{
+	struct pg_debug *debug = scope->context->debug;
+
+	if (pg_scope_find(scope, name))
+		return true;
+	struct pg_found_global found = debug ? pg_find_global(debug, nearest_instance(scope), name)
+					     : (struct pg_found_global){0};
+	return found.variable.name && !found.is_foreign;
 }
 
 struct pg_error *pg_find_enumerator(struct pg_scope *scope, const char *name, bool *ret_is_found,
@@ -101,11 +108,12 @@ struct pg_error *pg_find_enumerator(struct pg_scope *scope, const char *name, bo
 		pg_context_find_enumerator(context, nearest_instance(scope), name, true);
 
 	if (found.rivals)
-		return pg_error_note(pg_fail(context->arena, PG_WHY_AMBIGUOUS,
-					     "this file does not define '%s', and others give it "
-					     "different values",
-					     name),
-				     "write its number");
+		return pg_error_note(
+			pg_fail(context->arena, PG_WHY_AMBIGUOUS,
+				"'%s' is defined with different values, and any may be "
+				"meant here",
+				name),
+			"write its number");
 	*ret_is_found = found.is_found;
 	*ret = found.value;
 	return NULL;
@@ -145,7 +153,8 @@ struct pg_error *pg_complete_type(struct pg_scope *scope, const struct pg_type *
 {
 	struct pg_type_name name = {.tag = (*type)->kind == PG_TYPE_UNION ? PG_TAG_UNION
 									  : PG_TAG_STRUCT,
-				    .name = (*type)->name};
+				    .name = (*type)->name,
+				    .is_at_file_scope = true};
 
 	if (!pg_type_has_members(*type) || !(*type)->is_declaration || !name.name)
 		return NULL;

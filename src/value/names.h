@@ -21,6 +21,9 @@ struct pg_error *pg_complete_type(struct pg_scope *scope, const struct pg_type *
 struct pg_error *pg_find_member(struct pg_context *context, const struct pg_type *type,
 				const char *name, struct pg_member *ret);
 
+// Whether the name means a variable in the source at the place, as a local or one of its file.
+bool pg_sees_variable(struct pg_scope *scope, const char *name);
+
 // Finds the value of an enumerator. That there is none of that name is no failure.
 struct pg_error *pg_find_enumerator(struct pg_scope *scope, const char *name, bool *ret_is_found,
 				    int64_t *ret);
