@@ -176,25 +176,42 @@ const struct pg_type *pg_type_of(struct pg_debug *debug, struct pg_handle handle
 	return convert_target(debug, &entry, 0);
 }
 
-static uint64_t member_byte_offset(Dwarf_Die *die)
+static bool is_location_list(const Dwarf_Attribute *attribute)
+{
+	Dwarf_Half version = 0;
+
+	// Before DWARF 4, these two forms refer to a list.
+	if (attribute->form == DW_FORM_data4 || attribute->form == DW_FORM_data8) {
+		dwarf_cu_info(attribute->cu, &version, NULL, NULL, NULL, NULL, NULL, NULL);
+		return version < 4;
+	}
+	return attribute->form == DW_FORM_sec_offset || attribute->form == DW_FORM_loclistx;
+}
+
+// Returns false if the offset is computed at run time, as it is for a virtual base class and after
+// an array of variable length.
+static bool find_byte_offset(Dwarf_Die *member, uint64_t *ret)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Block block;
 
-	// DWARF 2 has only the form "DW_OP_plus_uconst N".
-	if (dwarf_formblock(dwarf_attr(die, DW_AT_data_member_location, &attribute), &block) == 0) {
-		struct pg_reader reader =
-			pg_reader_at((struct pg_bytes){block.data, (size_t)block.length}, 1, false);
-		return pg_read_uleb(&reader);
-	}
-	return pg_die_number(die, DW_AT_data_member_location, 0);
+	*ret = 0;
+	if (!dwarf_attr(member, DW_AT_data_member_location, &attribute))
+		return true;
+	if (dwarf_formblock(&attribute, &block) != 0)
+		return !is_location_list(&attribute) && dwarf_formudata(&attribute, ret) == 0;
+	// DWARF 2 writes even a constant as "DW_OP_plus_uconst N".
+	struct pg_reader reader =
+		pg_reader_at((struct pg_bytes){block.data, (size_t)block.length}, 0, false);
+	bool is_sum = pg_read_unsigned(&reader, 1) == DW_OP_plus_uconst;
+
+	*ret = pg_read_uleb(&reader);
+	return is_sum && reader.rest.size == 0;
 }
 
 static uint64_t member_bit_offset(const struct pg_debug *debug, Dwarf_Die *die,
-				  const struct pg_member *member)
+				  const struct pg_member *member, uint64_t start)
 {
-	uint64_t start = member_byte_offset(die) * 8;
-
 	if (!dwarf_hasattr(die, DW_AT_bit_offset))
 		return start + pg_die_number(die, DW_AT_data_bit_offset, 0);
 
@@ -215,27 +232,28 @@ static pg_members own_members(struct pg_arena *arena, const struct pg_type *type
 	struct pg_debug *debug = debug_of(type->source);
 	Dwarf_Die die = pg_die_open(type->handle);
 	pg_members members = {0};
+	uint64_t offset;
 
 	pg_for_each_child (child, &die) {
 		// Before DWARF 5, a static member of a class is a member that is only declared.
-		if (dwarf_tag(&child) != DW_TAG_member || dwarf_hasattr(&child, DW_AT_declaration))
+		if (dwarf_tag(&child) != DW_TAG_member ||
+		    dwarf_hasattr(&child, DW_AT_declaration) || !find_byte_offset(&child, &offset))
 			continue;
 		struct pg_member member = {
 			.name = dwarf_diename(&child),
 			.type = convert_target(debug, &child, 0),
 			.bit_width = pg_die_number(&child, DW_AT_bit_size, 0),
 		};
-		member.bit_offset = member_bit_offset(debug, &child, &member);
+		member.bit_offset = member_bit_offset(debug, &child, &member, offset * 8);
 		pg_push(arena, &members, member);
 	}
 	// A base class is like an anonymous member, but comes last so that the class's own names
-	// hide its names. A virtual one has no fixed offset.
+	// hide its names.
 	pg_for_each_child (child, &die) {
-		if (dwarf_tag(&child) == DW_TAG_inheritance &&
-		    !pg_die_number(&child, DW_AT_virtuality, 0))
+		if (dwarf_tag(&child) == DW_TAG_inheritance && find_byte_offset(&child, &offset))
 			pg_push(arena, &members,
 				(struct pg_member){.type = convert_target(debug, &child, 0),
-						   .bit_offset = member_byte_offset(&child) * 8});
+						   .bit_offset = offset * 8});
 	}
 	return members;
 }

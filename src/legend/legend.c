@@ -166,8 +166,7 @@ static void choose_for_integer(struct pg_vocabulary *vocabulary, const struct pg
 	else if (matches(origin->name, LIST("dfd", "olddfd", "newdfd")))
 		use_flags(vocabulary, legend, PG_AS_DECIMAL, PG_DIRECTORY_DESCRIPTORS);
 	else
-		legend->notation =
-			matches(type->name, LIST("_Bool")) ? PG_AS_TRUTH : base_of(meaning);
+		legend->notation = pg_type_is_boolean(type) ? PG_AS_TRUTH : base_of(meaning);
 }
 
 static enum pg_notation notation_of_array(const struct pg_meaning *meaning)

@@ -167,6 +167,12 @@ const char *pg_type_spell(struct pg_arena *arena, const struct pg_type *type)
 	}
 }
 
+bool pg_type_is_boolean(const struct pg_type *type)
+{
+	return type->kind == PG_TYPE_INTEGER && type->name &&
+	       (pg_equal(type->name, "_Bool") || pg_equal(type->name, "bool"));
+}
+
 static bool are_spelled_alike(struct pg_arena *arena, const struct pg_type *a,
 			      const struct pg_type *b)
 {

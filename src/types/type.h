@@ -132,6 +132,9 @@ pg_enumerators pg_type_enumerators(struct pg_arena *arena, const struct pg_type 
 // Whether the type is the typedef `alias`, or a typedef that leads to it.
 bool pg_type_is_called(const struct pg_type *type, const char *alias);
 
+// Whether the type is the _Bool of C, or the bool of C++, Rust or Go.
+bool pg_type_is_boolean(const struct pg_type *type);
+
 // Whether two definitions give the same members the same places and types. What lies behind a
 // member's type is compared only by its name.
 bool pg_types_look_alike(struct pg_arena *arena, const struct pg_type *a, const struct pg_type *b);

@@ -175,10 +175,10 @@ static struct pg_error *evaluate_item(struct pg_scope *scope, const struct pg_te
 
 	struct pg_object item = pg_object_pointee(context, &array);
 	PG_TRY(pg_error_at(pg_complete_type(scope, &item.type), term->operand->span));
-	// An item without a size, such as void, cannot be read or stepped over. An open-ended
-	// array, or the first of some empty structs, still has an address.
-	if (item.type->size == 0 && item.type->kind != PG_TYPE_ARRAY &&
-	    (index || !pg_type_has_members(item.type)))
+	// An item without a size, such as void, cannot be read or stepped over. The first of some
+	// empty structs, or of some arrays of variable length, still has an address.
+	if (item.type->size == 0 &&
+	    (index || !(pg_type_has_members(item.type) || item.type->kind == PG_TYPE_ARRAY)))
 		return pg_error_note(wrong_type(context, term->operand, array.type,
 						"a pointer to something with a size"),
 				     "cast it, as in *(u32 *)POINTER");
@@ -247,6 +247,14 @@ static struct pg_error *evaluate_cast(struct pg_scope *scope, const struct pg_te
 		return pg_error_at(pg_fail(context->arena, PG_WHY_BAD_TYPE,
 					   "a cast must be to an integer or a pointer"),
 				   term->type.span);
+	// A cast only says what a register holds, but it converts any other value.
+	if (pg_type_is_boolean(type) && !pg_type_is_boolean(object.type) &&
+	    term->operand->kind != PG_TERM_RAW && (object.bit_width != 1 || object.type->is_signed))
+		return pg_error_at(
+			pg_error_note(pg_fail(context->arena, PG_WHY_BAD_TYPE,
+					      "a cast to bool compares with 0, and a fetch cannot"),
+				      "leave out the cast"),
+			term->span);
 	if (object.bit_width || object.type->kind == PG_TYPE_ARRAY ||
 	    type->size > object.type->size) {
 		*ret = computed(context, object, type,

@@ -238,3 +238,49 @@ big_endian() {
 	fetches 'f a=(short int unsigned)count b=(char signed)count c=(long unsigned long)item' \
 		'a=%r8:x16 b=%r8:s8 c=%di:x64'
 }
+
+@test "a row of an array of variable length is not taken for the first" {
+	source_file a.c <<<'int f(int n, int rows[n][n], int fixed[n][3]) { return e(rows[1][1] + fixed[1][1]); }'
+	for compiler in gcc clang; do
+		build $compiler
+		fetches 'f rows[0][1] fixed[1][1]' 'rows=+4(%si):s32 fixed=+16(%dx):s32'
+		refuses 'f rows[1][1]' 'not a pointer to something with a size'
+	done
+}
+
+@test "a cast to bool is refused where the low byte is not the answer" {
+	source_file a.c <<-'EOF'
+		typedef _Bool bool;
+		struct s { unsigned one : 1, two : 2; bool flag; };
+		int f(int n, struct s *s) { return e(n + s->flag); }
+	EOF
+	build gcc
+	refuses 'f (bool)n' 'a cast to bool'
+	refuses 'f (_Bool)s->two' 'a cast to bool'
+	for value in '(bool)s->one' '(bool)s->flag' '(bool)%di' '*(bool *)s'; do
+		ask -D "f v=$value"
+		assert_status 0
+	done
+}
+
+@test "a member after an array of variable length has no offset" {
+	source_file a.c <<-'EOF'
+		int f(int n, void *data) {
+			struct s { int pad, first; char text[n]; int after; } *s = data;
+			return e(s->after); }
+	EOF
+	for options in -gdwarf-{2,3,4,5} '-O0 -gdwarf-2' -O0; do
+		build gcc $options
+		ask -D 'f ((struct s *)data)->first'
+		assert_output_has 'first=+4('
+		refuses 'f ((struct s *)data)->after' "no member 'after'"
+	done
+}
+
+@test "a member beyond 64 KiB has its offset in every version of DWARF" {
+	source_file a.c <<<'struct s { char text[70000]; int far; }; int f(struct s *s) { return e(s->far); }'
+	for compiler in {gcc,clang}' -gdwarf-'{2,3,4,5}; do
+		build $compiler
+		fetches 'f s->far' 'far=+70000(%di):s32'
+	done
+}
