@@ -102,6 +102,8 @@ static struct pg_type describe(struct pg_debug *debug, Dwarf_Die *die, unsigned 
 				    ? PG_TYPE_FLOAT
 				    : PG_TYPE_INTEGER;
 		type.is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
+		type.is_reversed = pg_die_number(die, DW_AT_endianity, DW_END_default) ==
+				   (debug->big_endian ? DW_END_little : DW_END_big);
 		return type;
 	case DW_TAG_enumeration_type:
 		type.kind = PG_TYPE_ENUM;

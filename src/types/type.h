@@ -45,6 +45,8 @@ struct pg_type {
 	// The number of items of an array, or 0 if it is open-ended.
 	uint64_t length;
 	bool is_signed;
+	// The number is stored in the byte order that is not the machine's.
+	bool is_reversed;
 	// The struct or union is only declared here, so its members are unknown.
 	bool is_declaration;
 	// The pointer is marked as __user.

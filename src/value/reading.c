@@ -342,6 +342,7 @@ struct pg_error *pg_read_object(const struct pg_scope *scope, const struct pg_ob
 		.wants_halves = options.wants_halves,
 	};
 
+	PG_TRY(pg_check_byte_order(context->arena, object));
 	// A kernel without the x types prints its u types in hexadecimal.
 	if (options.type.format == PG_FORMAT_HEX &&
 	    !context->target->dialect.features[PG_FEATURE_HEX_TYPES])

@@ -49,6 +49,16 @@ static struct pg_error *wrong_type(struct pg_context *context, const struct pg_t
 			   term->span);
 }
 
+struct pg_error *pg_check_byte_order(struct pg_arena *arena, const struct pg_object *object)
+{
+	if (!object->type->is_reversed || (object->type->size == 1 && !object->bit_width))
+		return NULL;
+	return pg_error_note(
+		pg_fail(arena, PG_WHY_NEEDS_ARITHMETIC,
+			"it is stored in the other byte order, and a fetch cannot swap it"),
+		"read its bytes, as in '((char *)&VALUE)[0]'");
+}
+
 // Whether the type is that of a struct which the kernel keeps at address 0, as s390 does its
 // lowcore.
 static bool lies_at_null(const struct pg_context *context, const struct pg_type *type)
@@ -231,7 +241,7 @@ static struct pg_error *evaluate_scalar(struct pg_scope *scope, const struct pg_
 	if (ret->type->kind == PG_TYPE_FLOAT ||
 	    !(pg_type_is_scalar(ret->type) || can_be_followed(ret->type)))
 		return wrong_type(scope->context, term, ret->type, "an integer or a pointer");
-	return NULL;
+	return pg_error_at(pg_check_byte_order(scope->context->arena, ret), term->span);
 }
 
 static struct pg_error *evaluate_cast(struct pg_scope *scope, const struct pg_term *term,

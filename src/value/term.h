@@ -23,4 +23,7 @@ struct pg_object pg_object_pointee(const struct pg_context *context,
 const struct pg_expr *pg_object_value(const struct pg_context *context,
 				      const struct pg_object *object);
 
+// Refuses a number that gcc's scalar_storage_order keeps in the other byte order.
+struct pg_error *pg_check_byte_order(struct pg_arena *arena, const struct pg_object *object);
+
 #endif

@@ -284,3 +284,17 @@ big_endian() {
 		fetches 'f s->far' 'far=+70000(%di):s32'
 	done
 }
+
+@test "a number in the other byte order is refused, but its bytes are read" {
+	source_file a.c <<-'EOF'
+		struct __attribute__((scalar_storage_order("big-endian"))) s { int n; unsigned bits : 4; } whole;
+		int f(struct s *s) { return e(s->n); }
+	EOF
+	build gcc
+	for value in 's->n' 's->bits' '(char)s->n'; do
+		refuses "f $value" 'the other byte order'
+	done
+	fetches 'f low=((signed char *)&s->n)[3]' 'low=+3(%di):s8'
+	build s390x-linux-gnu-gcc
+	fetches 'f s->n' 'n=+0(%r2):s32'
+}
