@@ -234,12 +234,84 @@ static struct pg_variable describe_global(struct pg_debug *debug, Dwarf_Die *die
 				    .handle = pg_die_handle(die)};
 }
 
+static bool is_nameless_namespace(Dwarf_Die *die)
+{
+	return dwarf_tag(die) == DW_TAG_namespace && !dwarf_diename(die);
+}
+
+// Sets `*ret` if the scope, or a nameless namespace in it, declares a variable or a static member.
+static void find_declaration(Dwarf_Die *scope, const char *name, unsigned depth, Dwarf_Die *ret)
+{
+	pg_for_each_child (child, scope) {
+		int tag = dwarf_tag(&child);
+
+		if (is_nameless_namespace(&child) && depth < PG_MAX_SCOPE_DEPTH)
+			find_declaration(&child, name, depth + 1, ret);
+		else if ((tag == DW_TAG_variable ||
+			  (tag == DW_TAG_member && dwarf_hasattr(&child, DW_AT_declaration))) &&
+			 pg_die_is_named(&child, name))
+			*ret = child;
+	}
+}
+
+// Returns the variable of the innermost namespace or class around a function of C++ that has one.
+static Dwarf_Die scoped_declaration(const struct pg_instance *near, const char *name)
+{
+	Dwarf_Die die = pg_die_open(near->handle), scope = {0}, found = {0};
+
+	pg_for_each_child (child, &near->unit->root) {
+		if (is_nameless_namespace(&child))
+			find_declaration(&child, name, 0, &found);
+	}
+	while (pg_next_enclosing_scope(&die, &scope))
+		find_declaration(&scope, name, 0, &found);
+	return found;
+}
+
+// Replaces the declaration by its definition, if that is a child of `scope`.
+static void find_definition(Dwarf_Die *scope, Dwarf_Die *declaration)
+{
+	Dwarf_Die specified;
+
+	pg_for_each_child (child, scope) {
+		if (pg_die_follow(&child, DW_AT_specification, &specified) &&
+		    specified.addr == declaration->addr)
+			*declaration = child;
+	}
+}
+
+// gcc puts a definition at the top level, and clang in its namespace. One in another unit is not
+// searched for.
+static struct pg_found_global scoped_global(const struct pg_instance *near, Dwarf_Die variable)
+{
+	Dwarf_Die die = pg_die_open(near->handle), scope = {0};
+
+	find_definition(&near->unit->root, &variable);
+	while (pg_next_enclosing_scope(&die, &scope))
+		find_definition(&scope, &variable);
+	if (dwarf_hasattr(&variable, DW_AT_declaration) &&
+	    !dwarf_hasattr(&variable, DW_AT_const_value))
+		return (struct pg_found_global){0};
+	return (struct pg_found_global){.variable = describe_global(near->unit->debug, &variable)};
+}
+
+// Whether this defines a variable of some namespace or class.
+static bool is_scoped(Dwarf_Die *die)
+{
+	return dwarf_hasattr(die, DW_AT_specification) &&
+	       dwarf_hasattr_integrate(die, DW_AT_linkage_name);
+}
+
 struct pg_found_global pg_find_global(struct pg_debug *debug, const struct pg_instance *near,
 				      const char *name)
 {
+	Dwarf_Die scoped =
+		near && near->unit->is_cxx ? scoped_declaration(near, name) : (Dwarf_Die){0};
+
+	if (scoped.addr)
+		return scoped_global(near, scoped);
 	struct query query = {DW_TAG_variable, name, false};
 	struct match found = near ? search(debug, near->unit, &query) : (struct match){0};
-
 	bool is_foreign = found.standing == MISSING;
 
 	// Without a symbol it has no storage, and the search of all units can be spared.
@@ -255,6 +327,8 @@ struct pg_found_global pg_find_global(struct pg_debug *debug, const struct pg_in
 	}
 	if (found.standing == MISSING)
 		return (struct pg_found_global){0};
+	// A variable of an unrelated namespace serves only if no plain one has its name.
+	found.rivals += is_scoped(&found.die) && pg_symbol_named(debug->code->image, name);
 	return (struct pg_found_global){describe_global(debug, &found.die), found.rivals,
 					found.standing == DECLARED, is_foreign};
 }

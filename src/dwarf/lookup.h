@@ -17,7 +17,7 @@ struct pg_found_enumerator pg_look_up_enumerator(struct pg_debug *debug,
 struct pg_found_global {
 	// The variable's name is NULL if nothing was found.
 	struct pg_variable variable;
-	// How many other units have a static of that name.
+	// How many other variables the name may mean, such as the statics of other units.
 	size_t rivals;
 	// The debug info only declares it, as when assembly or the linker defines it.
 	bool is_declaration;
@@ -25,8 +25,8 @@ struct pg_found_global {
 	bool is_foreign;
 };
 
-// Looks the name up as C would in the unit of `near`, which may be NULL. Failing that, it takes any
-// unit's global, or else a static.
+// Looks the name up as C or C++ would in the unit of `near`, which may be NULL. Failing that, it
+// takes any unit's global, or else a static.
 struct pg_found_global pg_find_global(struct pg_debug *debug, const struct pg_instance *near,
 				      const char *name);
 

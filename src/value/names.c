@@ -89,11 +89,23 @@ static struct pg_error *find_definition(struct pg_scope *scope, const struct pg_
 	return NULL;
 }
 
+// In a method of C++, a member hides any global of its name.
+static bool names_own_member(struct pg_scope *scope, const char *name)
+{
+	const struct pg_instance *instance = scope->candidate->instance;
+	const struct pg_variable *self =
+		instance && pg_instance_is_cxx(instance) ? pg_scope_find(scope, "this") : NULL;
+	struct pg_member member;
+
+	return self && self->type->target &&
+	       !pg_find_member(scope->context, self->type->target, name, &member);
+}
+
 bool pg_sees_variable(struct pg_scope *scope, const char *name)
 {
 	struct pg_debug *debug = scope->context->debug;
 
-	if (pg_scope_find(scope, name))
+	if (pg_scope_find(scope, name) || names_own_member(scope, name))
 		return true;
 	struct pg_found_global found = debug ? pg_find_global(debug, nearest_instance(scope), name)
 					     : (struct pg_found_global){0};
@@ -292,7 +304,7 @@ static struct pg_error *locate_global(struct pg_context *context, const struct p
 
 	if (found->rivals)
 		return pg_error_note(pg_fail(context->arena, PG_WHY_AMBIGUOUS,
-					     "%zu other files each have a static '%s'",
+					     "%zu other files or namespaces each have a '%s'",
 					     found->rivals + 1, variable->name),
 				     "probe a function of the file that you mean");
 	if (found->is_declaration)
@@ -343,6 +355,10 @@ struct pg_error *pg_find_variable(struct pg_scope *scope, const char *name, stru
 	if (candidate->kind == PG_CANDIDATE_STATEMENT && !candidate->instance)
 		return pg_fail(context->arena, PG_WHY_AMBIGUOUS,
 			       "the debug info does not say which inlined copy this is");
+	if (names_own_member(scope, name))
+		return pg_error_note(pg_fail(context->arena, PG_WHY_NO_VARIABLE,
+					     "'%s' is a member of the object", name),
+				     "write this->%s", name);
 
 	struct pg_found_global found =
 		pg_find_global(context->debug, nearest_instance(scope), name);

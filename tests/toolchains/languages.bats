@@ -131,3 +131,20 @@ setup() {
 	probegen -k vmlinux -D 'rust_add left right'
 	assert_prints 'p:probe/rust_add rust_add+0 left=%di:s32 right=%si:s64'
 }
+
+@test "g++: a variable of a namespace serves its own functions, and others only if it is alone" {
+	cd "$BATS_TEST_TMPDIR" || return
+	cat >a.cc <<-'EOF'
+		namespace shop { int total = 5, alone = 6; extern int far; int add(int n) { return n + total + far; } }
+		int main() { return shop::alone; }
+	EOF
+	echo 'int total = 1, far = 2; namespace shop { int far = 3; }' >b.cc
+	g++ -g -O2 -no-pie -o program a.cc b.cc
+	probegen -x program -D 'shop::add total' -D 'main alone'
+	assert_output_has "total=@0x$(nm program | sed -n 's/^0*\(.*\) D _ZN4shop5totalE/\1/p'):s32"
+	assert_output_has "alone=@0x$(nm program | sed -n 's/^0*\(.*\) D _ZN4shop5aloneE/\1/p'):s32"
+	probegen -x program -D 'main total'
+	assert_fails 1 "each have a 'total'"
+	probegen -x program -D 'shop::add far'
+	assert_fails 1 "no variable 'far'"
+}

@@ -137,6 +137,35 @@ load fixtures
 	assert_output_has 'n == 5'
 }
 
+@test "a variable of a C++ function's namespace or class hides a global" {
+	source_file a.c <<-'EOF'
+		namespace shop {
+			int total = 5;
+			namespace { int hidden = 3; }
+			struct base { int inherited; };
+			struct cart : base { int count; static int made; int add(int n); };
+			int cart::made = 2;
+			int cart::add(int n) { return e(n + count + made + total + hidden++); }
+		}
+		int plain(int n) { return e(n); }
+	EOF
+	source_file b.c <<<'int count, made, total, inherited, hidden;'
+	IMAGE=$BATS_TEST_TMPDIR/image
+	link_program "$IMAGE" clang -x c++ "$BATS_TEST_TMPDIR"/[ab].c
+	reads_symbol() {
+		probegen -x "$IMAGE" -D "$1 v=$2"
+		assert_output_has "$(printf 'v=@%#x:s32' "$(address_of "$3")")"
+	}
+	reads_symbol shop::cart::add total _ZN4shop5totalE
+	reads_symbol shop::cart::add made _ZN4shop4cart4madeE
+	reads_symbol shop::cart::add hidden _ZN4shop12_GLOBAL__N_16hiddenE
+	reads_symbol plain total total
+	for member in count inherited; do
+		probegen -x "$IMAGE" -D "shop::cart::add $member"
+		assert_fails 1 "write this->$member"
+	done
+}
+
 @test "a variable is not taken for another file's constant of its name" {
 	source_file a.c <<<'int last; int f(int n, int first) { return e(n + first + last); }'
 	source_file b.c <<<'enum { first = 1, last = 2, other = 3 } b;'

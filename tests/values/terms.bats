@@ -161,7 +161,7 @@ big_endian() {
 	fetches 'f lone elsewhere.secret calls' \
 		"lone=$(at lone):s32 secret=$(at elsewhere 8):s64 calls=$(at calls.0):s32"
 	fetches 'f%return counter' "counter=$(at counter):s64"
-	refuses 'f twin' "2 other files each have a static 'twin'"
+	refuses 'f twin' "2 other files or namespaces each have a 'twin'"
 	refuses 'f &counter' 'no register or memory holds'
 }
 
