@@ -167,7 +167,7 @@ static void search_blocks(const struct pg_unit *unit, Dwarf_Die *block, const st
 	}
 }
 
-// clang puts the types of an inlined function into a nameless function, which nothing ties to it.
+// clang 14 puts an inlined function's types into a nameless function, which nothing ties to it.
 static void search_nameless_functions(struct pg_unit *unit, const struct query *query,
 				      struct match *best)
 {

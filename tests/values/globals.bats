@@ -75,8 +75,9 @@ load fixtures
 	fetches 'g ((struct s *)p)->x' 'x=+0(%di):s32'
 	build clang
 	sees_own f
-	# clang does not say whose types those of an inlined function are.
-	refuses 'inlined ((struct s *)at)->x' 'defined in different ways'
+	# clang 14 does not say whose types those of an inlined function are, and clang 19 does.
+	ask -D 'inlined ((struct s *)at)->x'
+	[[ $output == *' x=+4(@at+0):s32' ]] || assert_fails 1 'defined in different ways'
 	rm "$BATS_TEST_TMPDIR/b.c"
 	build clang
 	sees_own inlined
