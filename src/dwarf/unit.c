@@ -42,7 +42,7 @@ Dwarf_CU *pg_unit_handle(struct pg_unit *unit)
 	return unit->cu;
 }
 
-static bool is_cxx(Dwarf_Die *root)
+static bool is_cxx(int language)
 {
 	// Older versions of dwarf.h have no names for C++17 and C++20.
 	static const int languages[] = {DW_LANG_C_plus_plus,
@@ -53,7 +53,7 @@ static bool is_cxx(Dwarf_Die *root)
 					0x2b};
 
 	for (size_t i = 0; i < ARRAY_SIZE(languages); i++) {
-		if (dwarf_srclang(root) == languages[i])
+		if (language == languages[i])
 			return true;
 	}
 	return false;
@@ -73,7 +73,7 @@ void pg_unit_prepare(struct pg_unit *unit)
 	if (type == DW_UT_skeleton)
 		attach_split_half(unit, &half);
 
-	unit->is_cxx = is_cxx(&unit->root);
+	unit->is_cxx = is_cxx(dwarf_srclang(&unit->root));
 	// rustc names clang as its producer too, and shares its code generator.
 	const char *producer = string_of(&unit->root, DW_AT_producer);
 	const char *version = producer ? strstr(producer, "clang version ") : NULL;
